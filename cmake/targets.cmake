@@ -1,0 +1,30 @@
+# Makes the current folder the library stillwatch::NAME. Further arguments go to target_link_libraries.
+function(stillwatch_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(stillwatch_${name} STATIC ${sources})
+  add_library(stillwatch::${name} ALIAS stillwatch_${name})
+  target_include_directories(stillwatch_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+  target_link_libraries(stillwatch_${name} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY STILLWATCH_LIBRARIES stillwatch_${name})
+endfunction()
+
+# Makes the current folder the test program NAME_test. Further arguments are what it links besides stillwatch::NAME.
+function(stillwatch_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_test ${sources})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
+  target_compile_definitions(${name}_test PRIVATE STILLWATCH_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
+  # Optimising assertions costs more time than running them.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE stillwatch::${name} GTest::gmock GTest::gtest_main ${ARGN})
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+# Adds every folder here that has a CMakeLists.txt.
+function(stillwatch_add_folders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(indicators REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(stillwatch ${sources})
+# CLI11_COMPILE keeps CLI11's bodies in cli11.cpp, and nothing here is hot: both shorten the build.
+target_compile_definitions(stillwatch PRIVATE CLI11_COMPILE STILLWATCH_VERSION="${PROJECT_VERSION}")
+target_compile_options(stillwatch PRIVATE -Og)
+get_property(libraries GLOBAL PROPERTY STILLWATCH_LIBRARIES)
+target_link_libraries(stillwatch PRIVATE ${libraries} CLI11::CLI11 indicators::indicators)

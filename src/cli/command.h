@@ -1,0 +1,97 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stillwatch/nets/runtime.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+class Option;
+}  // namespace CLI
+
+namespace stillwatch::cli {
+
+/// One option or positional argument of a command.
+class Option {
+ public:
+  explicit Option(CLI::Option* option) : option_(option) {}
+  Option& required();
+  Option& one_of(const std::vector<std::string>& values);
+  /// Lists the option under this heading in the help.
+  Option& group(const std::string& heading);
+  /// Lets a list be written as a,b,c, and makes each use of the option take one word.
+  Option& comma_separated();
+
+ private:
+  CLI::Option* option_;
+};
+
+/// The arguments of one command. It keeps CLI11, which takes ten seconds a file to compile, out of the commands' files.
+class Arguments {
+ public:
+  explicit Arguments(CLI::App& app) : app_(app) {}
+
+  /// `name` is "--option", or a word for a positional argument. The help shows what `value` holds now as the default.
+  /// The types that T can be are listed at the end of command.cpp.
+  template <class T>
+  Option add(const std::string& name, T& value, const std::string& help);
+  Option flag(const std::string& name, bool& value, const std::string& help);
+
+  /// An option that takes one of a few words.
+  template <class T>
+  Option choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& words,
+                const std::string& help) {
+    std::map<std::string, std::function<void()>> setters;
+    std::string current;
+    for (const auto& [word, meaning] : words) {
+      setters[word] = [&value, chosen = meaning] { value = chosen; };
+      if (meaning == value) current = word;
+    }
+    return choose(name, setters, current, help);
+  }
+
+  /// --threads, which defaults to all cores.
+  void threads(int& value);
+  /// --json.
+  void json(bool& value);
+  /// --precision, --device, --models and --threads. Downloads get a progress bar.
+  void runtime(nets::RuntimeOptions& options);
+
+ private:
+  Option choose(const std::string& name, const std::map<std::string, std::function<void()>>& setters,
+                const std::string& current, const std::string& help);
+
+  CLI::App& app_;
+};
+
+/// A command is a class that holds its arguments' values, in a file of its own under commands/.
+class Command {
+ public:
+  virtual ~Command() = default;
+  virtual void declare(Arguments& arguments) = 0;
+  /// Fails by throwing.
+  virtual void run() = 0;
+};
+
+struct CommandEntry {
+  std::string summary;
+  std::function<std::unique_ptr<Command>()> make;
+};
+
+/// By path, such as "locate" or "bench flow".
+std::map<std::string, CommandEntry>& commands();
+
+/// Each command's file ends with one of these, so adding a command touches no other file.
+template <class C>
+struct Registered {
+  Registered(const std::string& path, std::string summary) {
+    commands()[path] = {std::move(summary), [] { return std::make_unique<C>(); }};
+  }
+};
+
+}  // namespace stillwatch::cli

@@ -1,0 +1,72 @@
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <opencv2/core/utility.hpp>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "stillwatch/core/error.h"
+
+namespace stillwatch::cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+
+/// The command that the last word of `path` is added to.
+CLI::App& parent_of(CLI::App& program, const std::string& path) {
+  static const std::map<std::string, std::string> summaries = {{"bench", "Measure time and energy on this machine"},
+                                                               {"eval", "Measure accuracy on labelled data"},
+                                                               {"models", "List, download and export the networks"}};
+  const size_t space = path.find(' ');
+  if (space == std::string::npos) return program;
+  const std::string word = path.substr(0, space);
+  if (CLI::App* existing = program.get_subcommand_no_throw(word)) return *existing;
+  return *program.add_subcommand(word, summaries.at(word))->require_subcommand(1);
+}
+
+int run(int argc, char** argv) {
+  CLI::App program("Finds objects and scene states in video from fixed cameras.", "stillwatch");
+  program.set_version_flag("--version", "stillwatch " STILLWATCH_VERSION);
+  program.require_subcommand(0, 1);
+  std::shared_ptr<Command> chosen;
+  for (const auto& [path, entry] : commands()) {
+    CLI::App* app = parent_of(program, path).add_subcommand(path.substr(path.find(' ') + 1), entry.summary);
+    const std::shared_ptr<Command> command = entry.make();
+    Arguments arguments(*app);
+    command->declare(arguments);
+    app->callback([&chosen, command] { chosen = command; });
+  }
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw UsageError("{} (see --help)", error.what());
+  }
+  if (!chosen) {
+    fmt::print(stderr, "{}", program.help());
+    return kBadUsage;
+  }
+  cv::setNumThreads(0);  // Our own pool spends the cores that --threads allows.
+  chosen->run();
+  clear_progress();
+  return 0;
+}
+
+}  // namespace
+}  // namespace stillwatch::cli
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if standard error itself fails
+  using namespace stillwatch;
+  try {
+    cli::set_up_terminal();
+    return cli::run(argc, argv);
+  } catch (const UsageError& error) {
+    spdlog::error("{}", error.what());
+    return cli::kBadUsage;
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    return cli::kFailed;
+  }
+}

@@ -1,0 +1,90 @@
+#include "cli/terminal.h"
+
+#include <spdlog/sinks/callback_sink.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <indicators/progress_bar.hpp>
+#include <iostream>
+#include <mutex>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/core/files.h"
+#include "stillwatch/core/timing.h"
+
+namespace stillwatch::cli {
+namespace {
+
+std::atomic<bool> signalled = false;
+std::mutex bar_mutex;
+bool bar_shown = false;
+
+void log_line(const spdlog::details::log_msg& message) {
+  clear_progress();
+  const std::string_view text(message.payload.data(), message.payload.size());
+  fmt::print(stderr, "stillwatch: {}{}\n", message.level == spdlog::level::warn ? "warning: " : "", text);
+}
+
+}  // namespace
+
+bool wants_json(bool json_flag) { return json_flag || isatty(STDOUT_FILENO) == 0; }
+
+bool interrupted() { return signalled; }
+
+void show_progress(std::string_view job, double done, double total) {
+  if (interrupted()) throw Error("interrupted");
+  static const bool visible = isatty(STDERR_FILENO) != 0;
+  static double drawn_at = 0;
+  const std::lock_guard lock(bar_mutex);
+  if (!visible || wall_seconds() < drawn_at + 0.1) return;
+  drawn_at = wall_seconds();
+  bar_shown = true;
+  const std::string name(job.substr(job.size() - std::min<size_t>(job.size(), 40)));
+  if (total <= 0) {
+    fmt::print(stderr, "\033[2K{} {:.0f}\r", name, done);
+    return;
+  }
+  namespace option = indicators::option;
+  indicators::ProgressBar bar(option::BarWidth{25}, option::PrefixText{name + " "}, option::ShowPercentage{true},
+                              option::Stream{std::cerr});
+  bar.set_progress(static_cast<size_t>(std::clamp(100 * done / total, 0.0, 99.0)));  // At 100 it would keep its line.
+}
+
+void clear_progress() {
+  const std::lock_guard lock(bar_mutex);
+  if (std::exchange(bar_shown, false)) fmt::print(stderr, "\r\033[2K");
+}
+
+void print_line(std::string_view line) {
+  static const bool shares_terminal = isatty(STDOUT_FILENO) != 0;
+  if (shares_terminal) clear_progress();
+  if (!(std::cout << line << '\n' << std::flush)) throw Error("cannot write the results: {}", last_system_error());
+}
+
+void print_table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const auto& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += i == 0 ? fmt::format("{:<{}}", row[i], widths[i]) : fmt::format("  {:>{}}", row[i], widths[i]);
+    }
+    print_line(line);
+  }
+}
+
+void set_up_terminal() {
+  spdlog::set_default_logger(spdlog::callback_logger_mt("stillwatch", log_line));
+  struct sigaction action{};
+  action.sa_handler = [](int) { signalled = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second signal ends the process at once.
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+}  // namespace stillwatch::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace stillwatch {
+
+struct Match {
+  int row;
+  int column;
+};
+
+/// Pairs rows with columns, each at most once, so that the gains add up to the most possible.
+/// A pair whose gain is not positive is never made.
+std::vector<Match> best_assignment(int rows, int columns, const std::function<double(int row, int column)>& gain);
+
+}  // namespace stillwatch

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace stillwatch {
+
+/// A failure that the user can act on. Its text is one line that names the file or value, and the cause.
+class Error : public std::runtime_error {
+ public:
+  template <class... Args>
+  explicit Error(fmt::format_string<Args...> text, Args&&... args)
+      : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
+};
+
+/// Options that are wrong whatever the input is. The program exits with status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// For the check() of option structs.
+template <class... Args>
+void require(bool valid, fmt::format_string<Args...> text, Args&&... args) {
+  if (!valid) throw UsageError(text, std::forward<Args>(args)...);
+}
+
+}  // namespace stillwatch

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace stillwatch {
+
+/// A file that appears whole or not at all. Write to draft(), then commit(); until then an earlier file of that name is
+/// untouched, and without a commit the draft is removed. Missing folders are made.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  ~AtomicFile();
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  const std::filesystem::path& draft() const { return draft_; }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+};
+
+/// Writes through an AtomicFile.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+std::string read_file(const std::filesystem::path& path);
+
+/// The extension in lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+/// What errno says.
+std::string last_system_error();
+
+}  // namespace stillwatch

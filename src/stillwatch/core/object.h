@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stillwatch/core/geometry.h"
+
+namespace stillwatch {
+
+enum class Source { network, motion };
+
+inline std::string_view name_of(Source source) { return source == Source::network ? "network" : "motion"; }
+
+/// One thing seen in one frame.
+struct Object {
+  Box box;
+  Source source = Source::network;
+  std::optional<std::string> label;
+  float score = 0;
+  std::optional<int> track;
+};
+
+/// All that was found in one reported frame: a line of `stillwatch locate`.
+struct Located {
+  std::string input;
+  int64_t frame = 0;
+  double time = 0;
+  Size size;
+  std::vector<Object> objects;
+};
+
+/// Non-maximum suppression, whatever the labels: keeps, best score first, each object whose IoU with every one already
+/// kept is at most `max_iou`.
+std::vector<Object> suppress_overlaps(std::vector<Object> objects, float max_iou);
+
+}  // namespace stillwatch

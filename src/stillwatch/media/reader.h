@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stillwatch/image/picture.h"
+
+namespace stillwatch::media {
+
+struct ReadOptions {
+  /// Frames wanted per second: the first at or after each multiple of 1/rate. With none listed, every frame is wanted;
+  /// with several, a frame that any of them wants.
+  std::vector<double> rates;
+  double start = 0;
+  double end = std::numeric_limits<double>::infinity();
+  int threads = 1;
+  /// One of FFmpeg's hardware decoders, such as "cuda" or "vaapi". Empty decodes on the CPU.
+  std::string hwaccel;
+  /// Asked while a camera keeps us waiting; true ends the input.
+  std::function<bool()> cancelled;
+
+  void check() const;
+};
+
+/// Gives the frames of a video, a still, a camera URL or a V4L2 device, in order. Throws an Error that names the input
+/// and the cause where it cannot be opened, or has no picture in it.
+class Reader {
+ public:
+  explicit Reader(const std::string& input, const ReadOptions& options = {});
+  ~Reader();
+
+  /// The next wanted frame, or nothing at the end. A still is one frame, whatever the options.
+  std::optional<image::Frame> next();
+
+  bool is_still() const;
+  bool is_live() const;
+  /// The length in seconds that the file declares, or 0.
+  double duration() const;
+  /// The frames a second that the file declares, or a guess.
+  double frame_rate() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace stillwatch::media

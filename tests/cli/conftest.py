@@ -1,0 +1,48 @@
+"""Fixtures for the tests that run the built program as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path(os.environ.get("STILLWATCH_PROGRAM", Path(__file__).parents[2] / "build/bin/stillwatch")).resolve()
+
+
+class Program:
+    path = PROGRAM
+
+    def run(self, *arguments, status=0, env=None, cwd=None):
+        """Runs the program, and checks its exit status."""
+        command = [PROGRAM, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), cwd=cwd)
+        assert done.returncode == status, done.stderr
+        return done
+
+    def records(self, *arguments, **options):
+        """The JSON Lines that a successful run prints."""
+        return [json.loads(line) for line in self.run(*arguments, **options).stdout.splitlines()]
+
+    def error(self, *arguments, status=1, **options):
+        """The one line that a failed run prints."""
+        (line,) = self.run(*arguments, status=status, **options).stderr.splitlines()
+        return line
+
+
+@pytest.fixture(scope="session")
+def stillwatch():
+    return Program()
+
+
+@pytest.fixture(scope="session")
+def ffmpeg():
+    return lambda *arguments: subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of labelled public footage."""
+    if not os.environ.get("STILLWATCH_DATA"):
+        pytest.skip("needs labelled footage: make test DATA=FOLDER")
+    return Path(os.environ["STILLWATCH_DATA"])

@@ -1,0 +1,2 @@
+find_package(GTest REQUIRED)
+stillwatch_add_folders()
