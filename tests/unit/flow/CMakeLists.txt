@@ -1,0 +1,1 @@
+stillwatch_test(flow opencv_core opencv_imgproc opencv_video)
