@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/flow/field.h"
@@ -8,13 +10,17 @@
 
 namespace stillwatch::flow {
 
+/// The instruction sets that flow can use on this processor, such as "avx2", the best first.
+std::vector<std::string> instruction_sets();
+
 /// Farnebäck's dense optical flow, as cv::calcOpticalFlowFarneback computes it with no flags.
 ///
 /// Keep one object for many calls: it recycles its buffers, also between frames of different sizes. It serves one
 /// caller at a time. A result lasts until the next call, and does not depend on the number of threads.
 class Farneback {
  public:
-  explicit Farneback(const Options& options = {});
+  /// An empty `instruction_set` means the best.
+  explicit Farneback(const Options& options = {}, const std::string& instruction_set = {});
   ~Farneback();
   Farneback(Farneback&&) noexcept;
   Farneback& operator=(Farneback&&) noexcept;
