@@ -42,11 +42,11 @@ AtomicFile::~AtomicFile() {
   fs::remove(draft_, ignored);
 }
 
-void AtomicFile::commit() {
-  if (!flush_to_disk(draft_) || std::rename(draft_.c_str(), path_.c_str()) != 0) {
-    throw Error("cannot write {}: {}", path_.string(), last_system_error());
+void AtomicFile::commit_as(const fs::path& path) {
+  if (!flush_to_disk(draft_) || std::rename(draft_.c_str(), path.c_str()) != 0) {
+    throw Error("cannot write {}: {}", path.string(), last_system_error());
   }
-  flush_to_disk(path_.parent_path());  // Some file systems cannot flush a folder; the file is whole either way.
+  flush_to_disk(path.parent_path());  // Some file systems cannot flush a folder; the file is whole either way.
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

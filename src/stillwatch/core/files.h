@@ -15,8 +15,11 @@ class AtomicFile {
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
+  const std::filesystem::path& path() const { return path_; }
   const std::filesystem::path& draft() const { return draft_; }
-  void commit();
+  void commit() { commit_as(path_); }
+  /// Commits under another name in the same folder.
+  void commit_as(const std::filesystem::path& path);
 
  private:
   std::filesystem::path path_;

@@ -11,15 +11,23 @@
 
 namespace stillwatch::media {
 
+/// Larger pictures are refused.
+inline constexpr int64_t kMaxPixels = 250'000'000;
+
 struct ReadOptions {
   /// Frames wanted per second: the first at or after each multiple of 1/rate. With none listed, every frame is wanted;
   /// with several, a frame that any of them wants.
   std::vector<double> rates;
+  /// Seconds; frames from `start` up to, not including, `end`.
   double start = 0;
   double end = std::numeric_limits<double>::infinity();
   int threads = 1;
   /// One of FFmpeg's hardware decoders, such as "cuda" or "vaapi". Empty decodes on the CPU.
   std::string hwaccel;
+  /// RTSP over UDP in place of TCP.
+  bool udp = false;
+  /// Seconds that a URL may stay silent before that is an error.
+  double timeout = 10;
   /// Asked while a camera keeps us waiting; true ends the input.
   std::function<bool()> cancelled;
 
@@ -27,7 +35,8 @@ struct ReadOptions {
 };
 
 /// Gives the frames of a video, a still, a camera URL or a V4L2 device, in order. Throws an Error that names the input
-/// and the cause where it cannot be opened, or has no picture in it.
+/// and the cause where it cannot be opened, or has no picture in it. A file drops nothing. A camera is read on a thread
+/// of its own and the newest wanted frame wins, so delay does not grow.
 class Reader {
  public:
   explicit Reader(const std::string& input, const ReadOptions& options = {});
@@ -42,6 +51,8 @@ class Reader {
   double duration() const;
   /// The frames a second that the file declares, or a guess.
   double frame_rate() const;
+  /// Wanted frames of a camera that a newer one replaced before next() was called.
+  int64_t dropped() const;
 
  private:
   class State;

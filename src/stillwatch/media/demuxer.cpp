@@ -1,0 +1,154 @@
+#include "stillwatch/media/demuxer.h"
+
+#include <filesystem>
+#include <limits>
+#include <map>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/core/files.h"
+#include "stillwatch/core/timing.h"
+#include "stillwatch/media/inputs.h"
+
+namespace stillwatch::media {
+namespace fs = std::filesystem;
+namespace {
+
+/// FFmpeg plays text files as if they were videos of a terminal.
+bool is_text(AVCodecID codec) {
+  return codec == AV_CODEC_ID_ANSI || codec == AV_CODEC_ID_BINTEXT || codec == AV_CODEC_ID_XBIN ||
+         codec == AV_CODEC_ID_IDF;
+}
+
+}  // namespace
+
+Demuxer::Demuxer(const std::string& input, const ReadOptions& options)
+    : name_(redacted(input)),
+      cancelled_(options.cancelled),
+      timeout_(is_url(input) ? options.timeout : std::numeric_limits<double>::infinity()),
+      deadline_(wall_seconds() + timeout_) {
+  set_up_ffmpeg();
+  open(input, options);
+  find_video();
+  live_ = !still_ && (is_format("v4l2") || (is_url(input) && duration() == 0));
+}
+
+void Demuxer::open(const std::string& input, const ReadOptions& options) {
+  std::map<std::string, std::string> settings = {{"pattern_type", "none"}};  // "%d" in a name is no pattern
+  std::string address = "file:" + input;                                     // and a colon is no protocol.
+  const AVInputFormat* demuxer = nullptr;
+  std::error_code failure;
+  if (is_url(input)) {
+    address = with_encoded_password(input);
+    settings["rtsp_transport"] = options.udp ? "udp" : "tcp";
+    settings["allowed_media_types"] = "video";
+    settings["analyzeduration"] = "1000000";
+    settings["fpsprobesize"] = "0";
+  } else if (const fs::file_status status = fs::status(input, failure); failure) {
+    throw Error("{}: {}", name_, failure.message());
+  } else if (fs::is_character_file(status)) {
+    address = input;
+    demuxer = av_find_input_format("v4l2");
+  } else if (fs::is_regular_file(status) && fs::file_size(input) == 0) {
+    throw Error("{}: the file is empty", name_);
+  }
+
+  AVFormatContext* format = avformat_alloc_context();
+  format->interrupt_callback.opaque = this;
+  format->interrupt_callback.callback = [](void* opaque) -> int {
+    const auto& self = *static_cast<Demuxer*>(opaque);
+    return (self.cancelled_ && self.cancelled_()) || wall_seconds() > self.deadline_ ? 1 : 0;
+  };
+  AVDictionary* dictionary = nullptr;
+  for (const auto& [key, value] : settings) av_dict_set(&dictionary, key.c_str(), value.c_str(), 0);
+  const int status = avformat_open_input(&format, address.c_str(), demuxer, &dictionary);
+  av_dict_free(&dictionary);
+  if (status < 0) throw Error("{}: {}", name_, cause_of(status));
+  format_.reset(format);
+  // A raw stream of JPEGs starts just as one JPEG does; only its name tells them apart.
+  still_ = (is_format("image2") || is_format("_pipe")) && !extension_of(input).starts_with(".mjp");
+}
+
+void Demuxer::find_video() {
+  // Probing decodes a frame, which would double the cost of a still, and MP4 has said all in its header.
+  const bool described = still_ || (is_format("mp4") && format_->nb_streams > 0 && format_->streams[0]->nb_frames > 0);
+  deadline_ = wall_seconds() + timeout_;
+  if (const int status = described ? 0 : avformat_find_stream_info(format_.get(), nullptr); status < 0) {
+    throw Error("{}: {}", name_, cause_of(status));
+  }
+  const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  if (index < 0 || is_text(format_->streams[index]->codecpar->codec_id)) throw Error("{}: it holds no video", name_);
+  stream_ = format_->streams[index];
+  stream_->codecpar->sample_aspect_ratio = av_guess_sample_aspect_ratio(format_.get(), stream_, nullptr);
+  for (unsigned i = 0; i < format_->nb_streams; ++i) {
+    if (format_->streams[i] != stream_) format_->streams[i]->discard = AVDISCARD_ALL;
+  }
+}
+
+PacketPtr Demuxer::next() {
+  PacketPtr packet(av_packet_alloc());
+  deadline_ = wall_seconds() + timeout_;
+  do {
+    av_packet_unref(packet.get());
+    if (const int status = av_read_frame(format_.get(), packet.get()); status < 0) {
+      end_status_ = wall_seconds() > deadline_ ? AVERROR_EXIT : status;
+      return nullptr;
+    }
+  } while (packet->stream_index != stream_->index || packet->size == 0);
+  if (live_ && is_format("jpeg")) {  // These carry no timestamps, and FFmpeg would assume 25 frames a second.
+    packet->pts = packet->dts = static_cast<int64_t>(wall_seconds() / av_q2d(stream_->time_base));
+    if (last_dts_ != AV_NOPTS_VALUE) packet->pts = packet->dts = std::max(packet->dts, last_dts_);
+  }
+  make_continuous(*packet);
+  return packet;
+}
+
+void Demuxer::make_continuous(AVPacket& packet) {
+  if (packet.dts != AV_NOPTS_VALUE) {
+    if (last_dts_ != AV_NOPTS_VALUE && packet.dts + offset_ < last_dts_) {
+      const int64_t step = std::llround(1 / (frame_rate() * av_q2d(stream_->time_base)));
+      const int64_t shown_at = packet.pts == AV_NOPTS_VALUE ? packet.dts : packet.pts;
+      offset_ = std::max(latest_pts_, last_dts_) + step - shown_at;
+    }
+    packet.dts += offset_;
+    last_dts_ = packet.dts;
+  }
+  if (packet.pts != AV_NOPTS_VALUE) {
+    packet.pts += offset_;
+    latest_pts_ = std::max(latest_pts_, packet.pts);
+  }
+}
+
+void Demuxer::check_complete() const {
+  if (cancelled_ && cancelled_()) return;
+  if (const int entries = avformat_index_get_entries_count(stream_); is_format("mp4") && entries > 0) {
+    const AVIndexEntry* last = avformat_index_get_entry(stream_, entries - 1);
+    const int64_t size = avio_size(format_->pb);
+    if (size > 0 && last->pos + last->size > size) throw Error("{}: the file is cut short", name_);
+  }
+  if (end_status_ != AVERROR_EOF) throw Error("{}: {}", name_, cause_of(end_status_));
+}
+
+double Demuxer::duration() const {
+  if (stream_->duration > 0) return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
+  return format_->duration > 0 ? static_cast<double>(format_->duration) / AV_TIME_BASE : 0;
+}
+
+double Demuxer::frame_rate() const {
+  for (const AVRational rate : {stream_->avg_frame_rate, stream_->r_frame_rate}) {
+    if (rate.num > 0 && rate.den > 0 && av_q2d(rate) <= 1000) return av_q2d(rate);
+  }
+  return 25;
+}
+
+std::string Demuxer::cause_of(int status) const {
+  if (status == AVERROR_EXIT)
+    return wall_seconds() > deadline_ ? fmt::format("no answer for {} s", timeout_) : "interrupted";
+  if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) return "not a video or image, or damaged or cut short";
+  return error_text(status);
+}
+
+bool Demuxer::is_format(std::string_view name) const {
+  return std::string_view(format_->iformat->name).find(name) != std::string_view::npos;
+}
+
+}  // namespace stillwatch::media

@@ -1,0 +1,145 @@
+#include "stillwatch/media/frame_stream.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/media/decoded_picture.h"
+
+namespace stillwatch::media {
+namespace {
+
+/// No codec moves a frame further from its place.
+constexpr size_t kMaxReordering = 32;
+/// Damage lasts until a keyframe, but some streams heal gradually and have none.
+constexpr double kMaxDamageSeconds = 10;
+constexpr double kTimeRounding = 5e-4;
+
+}  // namespace
+
+FrameStream::FrameStream(const std::string& input, const ReadOptions& options)
+    : options_(options), source_(input, options), decoder_(source_, options), queue_(source_.stream()) {
+  for (const double rate : options.rates) samplers_.emplace_back(rate, options.start);
+}
+
+std::optional<image::Frame> FrameStream::next() {
+  while (!ended_) {
+    FramePtr decoded = decode();
+    if (!decoded) {
+      ended_ = true;
+      source_.check_complete();
+      if (saw_whole_frame_ || (options_.cancelled && options_.cancelled())) break;
+      throw Error("{}: {}", source_.name(),
+                  source_.is_still() ? "the image is damaged or cut short" : "no frame of it can be decoded");
+    }
+    image::Frame frame = place(*decoded);
+    if (is_damaged(*decoded, frame.time)) continue;
+    saw_whole_frame_ = true;
+    ended_ = source_.is_still() || frame.time >= options_.end - kTimeRounding;
+    if (!source_.is_still() && (ended_ || !is_wanted(frame.time))) continue;
+    // A container's pixel shape overrides the codec's, as it does in players.
+    const AVRational shape = source_.stream().sample_aspect_ratio;
+    if (shape.num > 0) decoded->sample_aspect_ratio = shape;
+    frame.picture = picture_of(decoder_.download(std::move(decoded)));
+    return frame;
+  }
+  return std::nullopt;
+}
+
+FramePtr FrameStream::decode() {
+  while (true) {
+    if (FramePtr frame = decoder_.receive()) return frame;
+    if (drained_) return nullptr;
+    if (after_gap_) {
+      decoder_.send(*after_gap_->packet, true);
+      after_gap_.reset();
+    } else if (std::optional<PacketQueue::Entry> entry = queue_.pop(); entry && entry->follows_gap) {
+      decoder_.drain();
+      after_gap_ = std::move(entry);
+    } else if (entry) {
+      decoder_.send(*entry->packet, entry->wanted);
+    } else if (read_all_) {
+      decoder_.drain();
+      drained_ = true;
+    } else {
+      read_packet();
+    }
+  }
+}
+
+void FrameStream::read_packet() {
+  PacketPtr packet = source_.next();
+  if (!packet) {
+    read_all_ = true;
+    queue_.close();
+    return;
+  }
+  const bool wanted = may_be_wanted(*packet);
+  if (!wanted) unwanted_pts_.insert(packet->pts);
+  queue_.push(std::move(packet), wanted, decoder_.reorders_frames());
+}
+
+bool FrameStream::may_be_wanted(const AVPacket& packet) {
+  if (packet.pts == AV_NOPTS_VALUE) packets_are_frames_ = false;
+  if (!packets_are_frames_ || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return true;
+  recent_pts_.push_back(packet.pts);
+  if (recent_pts_.size() > kMaxReordering) recent_pts_.pop_front();
+  // Where a camera reorders, the next packets push a wanted frame out.
+  if (!origin_ || damaged_since_ || (source_.is_live() && decoder_.reorders_frames())) return true;
+  const double time = time_of(packet.pts);
+  if (time < options_.start - kTimeRounding) return time < 0;
+  if (options_.rates.empty() || time >= options_.end - kTimeRounding) return true;
+  return std::ranges::any_of(options_.rates, [&](double rate) {
+    return std::ranges::none_of(recent_pts_, [&](int64_t other) {
+      return other < packet.pts && other >= *origin_ &&
+             sampling_slot(time_of(other), rate) == sampling_slot(time, rate);
+    });
+  });
+}
+
+image::Frame FrameStream::place(const AVFrame& frame) {
+  const int64_t pts = frame.best_effort_timestamp;
+  const bool first = index_ < 0;
+  ++index_;
+  if ((frame.flags & AV_FRAME_FLAG_INTERLACED) != 0) packets_are_frames_ = false;
+  if (pts != AV_NOPTS_VALUE) {
+    if (first) origin_ = pts;
+    index_ += std::distance(unwanted_pts_.begin(), unwanted_pts_.lower_bound(pts));
+    unwanted_pts_.erase(unwanted_pts_.begin(), unwanted_pts_.upper_bound(pts));
+  }
+  if (pts != AV_NOPTS_VALUE && origin_) {
+    time_ = first ? 0 : std::max(time_of(pts), time_ + 1e-3);
+  } else if (!first) {
+    time_ += 1 / source_.frame_rate();
+  }
+  return {index_, time_, nullptr};
+}
+
+bool FrameStream::is_damaged(const AVFrame& frame, double time) {
+  if ((frame.flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+    if (!damaged_since_ && !source_.is_still()) {
+      spdlog::warn("{}: damaged at {:.1f} s; skipping to the next keyframe", source_.name(), time);
+    }
+    damaged_since_ = damaged_since_.value_or(time);
+    return true;
+  }
+  if (damaged_since_ && (frame.pict_type == AV_PICTURE_TYPE_I || time > *damaged_since_ + kMaxDamageSeconds)) {
+    damaged_since_.reset();
+  }
+  return damaged_since_.has_value();
+}
+
+bool FrameStream::is_wanted(double time) {
+  if (time < options_.start - kTimeRounding) return false;
+  bool wanted = samplers_.empty();
+  for (Sampler& sampler : samplers_) wanted = sampler.takes(time) || wanted;
+  return wanted;
+}
+
+double FrameStream::time_of(int64_t pts) const {
+  const AVRational tick = source_.stream().time_base;
+  return static_cast<double>(pts - *origin_) * tick.num / tick.den;
+}
+
+}  // namespace stillwatch::media
