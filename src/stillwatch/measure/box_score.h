@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "stillwatch/core/object.h"
+#include "stillwatch/measure/box_truth.h"
+
+namespace stillwatch::measure {
+
+/// The paper's CorLoc, in percent: a network box finds an object at IoU > 0.5, a motion box at IoU > 0.1.
+struct CorLoc {
+  int objects = 0;
+  int by_network = 0;
+  int by_motion = 0;
+  int by_either = 0;
+
+  double network() const { return percent(by_network); }
+  double motion() const { return percent(by_motion); }
+  double both() const { return percent(by_either); }
+  double percent(int found) const { return 100.0 * found / std::max(objects, 1); }
+};
+
+/// All rates are percentages.
+struct BoxScore {
+  int frames = 0;
+  int boxes = 0;
+  CorLoc corloc;
+  std::map<std::string, CorLoc> corloc_by_kind;
+  int found = 0;  ///< One box to one object, at IoU >= 0.5.
+  int false_alarms = 0;
+  int followed = 0;  ///< Found under the one track that follows that object best.
+
+  double strict() const { return corloc.percent(found); }
+  double precision() const { return 100.0 * found / std::max(found + false_alarms, 1); }
+  double f1() const { return 200.0 * found / std::max(corloc.objects + found + false_alarms, 1); }
+  /// Nothing where the results or the labels have no identities.
+  std::optional<double> idf1() const;
+};
+
+/// Scores the frames that `results` lists. A box named as a kind that the clip leaves unlabelled counts only for
+/// CorLoc, which ignores class. Where only "moving" things are labelled, a spare named box that stands still is taken
+/// to be parked, not false.
+BoxScore score_boxes(std::span<const Located> results, const BoxTruth& truth);
+
+}  // namespace stillwatch::measure

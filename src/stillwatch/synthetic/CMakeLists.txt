@@ -1,0 +1,1 @@
+stillwatch_library(synthetic PUBLIC stillwatch::image)

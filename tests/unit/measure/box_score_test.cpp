@@ -1,0 +1,67 @@
+#include "stillwatch/measure/box_score.h"
+
+#include "stillwatch/core/files.h"
+#include "support.h"
+
+namespace stillwatch::measure {
+namespace {
+
+constexpr Box kLeft{0, 0, 10, 10};
+constexpr Box kRight{50, 0, 10, 10};
+
+Object named(Box box, const char* label, std::optional<int> track = {}) {
+  return {box, Source::network, label, 1, track};
+}
+Object moving(Box box) { return {.box = box, .source = Source::motion}; }
+
+TEST(BoxScore, ASmearedMotionBoxCountsForCorLocAlone) {
+  const BoxTruth truth{{"car", "bus"}, {{0, {{kLeft, 1, 0}, {kRight, 2, 1}}}}};
+  const std::vector<Located> results = {{.objects = {named(kLeft, "car"), moving({50, 0, 50, 10})}}};
+  const BoxScore score = score_boxes(results, truth);
+  EXPECT_EQ(score.corloc.both(), 100);
+  EXPECT_EQ(score.corloc.network(), 50);
+  EXPECT_EQ(score.corloc_by_kind.at("bus").motion(), 100);
+  EXPECT_EQ(score.strict(), 50);
+  EXPECT_EQ(score.precision(), 50);
+  EXPECT_EQ(score.idf1(), std::nullopt);
+}
+
+TEST(BoxScore, ASecondBoxIsFalseButAnUnlabelledKindIsNot) {
+  const BoxTruth truth{{"person"}, {{0, {{kLeft}}}}};
+  const std::vector<Located> results = {{.objects = {named(kLeft, "person"), moving(kLeft), named(kRight, "car")}}};
+  EXPECT_EQ(score_boxes(results, truth).false_alarms, 1);
+}
+
+TEST(BoxScore, AParkedCarIsNoFalseAlarmWhereOnlyMoversAreLabelled) {
+  const std::vector<Located> results = {{.frame = 0, .objects = {named(kRight, "car")}},
+                                        {.frame = 1, .objects = {named(kRight, "car"), named({90, 0, 5, 5}, "car")}}};
+  EXPECT_EQ(score_boxes(results, {{"moving"}, {}}).false_alarms, 1);
+  EXPECT_EQ(score_boxes(results, {{"car"}, {}}).false_alarms, 3);
+}
+
+TEST(BoxScore, AChangeOfTrackCostsIdf1) {
+  BoxTruth truth{{"person"}, {}};
+  std::vector<Located> results;
+  for (int frame = 0; frame < 4; ++frame) {
+    truth.frames[frame] = {{kLeft, 7}};
+    results.push_back({.frame = frame, .objects = {named(kLeft, "person", frame == 3 ? 2 : 1)}});
+  }
+  EXPECT_EQ(score_boxes(results, truth).f1(), 100);
+  EXPECT_EQ(score_boxes(results, truth).idf1(), 75);
+}
+
+TEST(BoxTruth, ReadsFilesAsWindowsSavesThemAndNamesABadLine) {
+  const ScratchFolder clip;
+  write_file(clip / "gt/labels.txt",
+             "\xEF\xBB\xBF"
+             "car\r\nbelt loader\r\n");
+  write_file(clip / "gt/gt.txt", "frame;id;x;y;w;h\r\n\r\n3;5;1.5;2;30;40;1;2;1\r\n");
+  const BoxTruth truth = read_box_truth(clip.path());
+  EXPECT_EQ(truth.frames.at(2).at(0).box, (Box{1.5F, 2, 30, 40}));
+  EXPECT_EQ(truth.kinds.at(truth.frames.at(2).at(0).kind), "belt loader");
+  write_file(clip / "gt/gt.txt", "1;1;1;2;3;4\n2;1;1,5;2;3;4\n");
+  EXPECT_THAT(error_of([&] { read_box_truth(clip.path()); }), testing::HasSubstr("line 2: \"1,5\""));
+}
+
+}  // namespace
+}  // namespace stillwatch::measure
