@@ -21,6 +21,12 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+/// One input cannot be read. A job may go on with its other inputs.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// For the check() of option structs.
 template <class... Args>
 void require(bool valid, fmt::format_string<Args...> text, Args&&... args) {

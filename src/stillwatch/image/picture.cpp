@@ -24,6 +24,14 @@ class RgbPicture final : public Picture {
 
 }  // namespace
 
+std::array<cv::Mat, 2> Picture::chroma(Size size) const {
+  cv::Mat converted;
+  cv::cvtColor(rgb(size), converted, cv::COLOR_RGB2YCrCb);
+  std::array<cv::Mat, 3> planes;
+  cv::split(converted, planes.data());
+  return {planes[2], planes[1]};
+}
+
 std::shared_ptr<const Picture> picture_of(cv::Mat rgb) { return std::make_shared<RgbPicture>(std::move(rgb)); }
 
 cv::Mat resized(const cv::Mat& pixels, Size size) {

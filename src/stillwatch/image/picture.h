@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <opencv2/core/mat.hpp>
@@ -19,6 +20,8 @@ class Picture {
   virtual cv::Mat rgb_part(const cv::Rect& region, Size size) const = 0;
   /// 8-bit full-range brightness of the whole picture, stretched to `size`. Far cheaper than colour.
   virtual cv::Mat grey(Size size) const = 0;
+  /// The two 8-bit colour differences of the whole picture, 128 where it is grey, stretched to `size`.
+  virtual std::array<cv::Mat, 2> chroma(Size size) const;
 
   cv::Mat rgb(Size to) const { return rgb_part({0, 0, size().width, size().height}, to); }
   cv::Mat rgb() const { return rgb(size()); }

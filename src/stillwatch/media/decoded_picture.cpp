@@ -96,17 +96,35 @@ class DecodedPicture final : public image::Picture {
   }
 
   cv::Mat grey(Size size) const override {
-    const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
-    const bool has_plain_luma = layout.flags == AV_PIX_FMT_FLAG_PLANAR && layout.comp[0].depth == 8;
-    if (!has_plain_luma) return upright(convert(*frame_, turned(size), AV_PIX_FMT_GRAY8));
-    const cv::Mat luma(frame_->height, frame_->width, CV_8UC1, frame_->data[0], frame_->linesize[0]);
-    const double gain = has_full_range(*frame_, layout) ? 1 : 255.0 / 219;
-    cv::Mat pixels;
-    image::resized(luma, turned(size)).convertTo(pixels, CV_8U, gain, gain == 1 ? 0 : -16 * gain);
-    return upright(pixels);
+    if (!has_plain_planes()) return upright(convert(*frame_, turned(size), AV_PIX_FMT_GRAY8));
+    const double gain = has_full_range(*frame_, layout()) ? 1 : 255.0 / 219;
+    return plane(0, size, gain, gain == 1 ? 0 : -16 * gain);
+  }
+
+  std::array<cv::Mat, 2> chroma(Size size) const override {
+    if (!has_plain_planes()) return Picture::chroma(size);
+    const double gain = has_full_range(*frame_, layout()) ? 1 : 255.0 / 224;
+    return {plane(1, size, gain, 128 * (1 - gain)), plane(2, size, gain, 128 * (1 - gain))};
   }
 
  private:
+  const AVPixFmtDescriptor& layout() const { return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format)); }
+
+  /// Whether it is 8-bit Y, Cb and Cr, each apart, as nearly all cameras' frames are. They need no scaler.
+  bool has_plain_planes() const {
+    return layout().flags == AV_PIX_FMT_FLAG_PLANAR && layout().comp[0].depth == 8 && layout().comp[2].plane == 2 &&
+           frame_->linesize[0] > 0;
+  }
+
+  cv::Mat plane(int index, Size size, double gain, double offset) const {
+    const cv::Mat stored(AV_CEIL_RSHIFT(frame_->height, index == 0 ? 0 : layout().log2_chroma_h),
+                         AV_CEIL_RSHIFT(frame_->width, index == 0 ? 0 : layout().log2_chroma_w), CV_8UC1,
+                         frame_->data[index], frame_->linesize[index]);
+    cv::Mat pixels;
+    image::resized(stored, turned(size)).convertTo(pixels, CV_8U, gain, offset);
+    return upright(pixels);
+  }
+
   Size turned(Size size) const { return orientation_.transposed ? Size{size.height, size.width} : size; }
 
   cv::Rect stored_part(cv::Rect region) const {

@@ -11,9 +11,10 @@ namespace stillwatch::media {
 Decoder::Decoder(const Demuxer& source, const ReadOptions& options) : name_(source.name()) {
   const AVCodecParameters& parameters = *source.stream().codecpar;
   const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
-  if (codec == nullptr) throw Error("{}: no decoder for {}", name_, avcodec_get_name(parameters.codec_id));
+  if (codec == nullptr) throw InputError("{}: no decoder for {}", name_, avcodec_get_name(parameters.codec_id));
   if (static_cast<int64_t>(parameters.width) * parameters.height > kMaxPixels) {
-    throw Error("{}: {}x{} is over the limit of {} pixels", name_, parameters.width, parameters.height, kMaxPixels);
+    throw InputError("{}: {}x{} is over the limit of {} pixels", name_, parameters.width, parameters.height,
+                     kMaxPixels);
   }
   codec_.reset(avcodec_alloc_context3(codec));
   check(avcodec_parameters_to_context(codec_.get(), &parameters), name_);
@@ -24,7 +25,9 @@ Decoder::Decoder(const Demuxer& source, const ReadOptions& options) : name_(sour
   // Otherwise half a JPEG decodes, with the rest grey.
   if (source.is_still() && codec->id == AV_CODEC_ID_MJPEG) codec_->err_recognition = AV_EF_EXPLODE;
   if (!options.hwaccel.empty() && !source.is_still()) use_hardware(*codec, options.hwaccel);
-  check(avcodec_open2(codec_.get(), codec, nullptr), name_ + ": cannot start the decoder");
+  if (const int status = avcodec_open2(codec_.get(), codec, nullptr); status < 0) {
+    throw InputError("{}: cannot start the decoder: {}", name_, error_text(status));
+  }
 }
 
 void Decoder::use_hardware(const AVCodec& codec, const std::string& hwaccel) {

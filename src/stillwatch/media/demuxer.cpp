@@ -44,12 +44,12 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
     settings["analyzeduration"] = "1000000";
     settings["fpsprobesize"] = "0";
   } else if (const fs::file_status status = fs::status(input, failure); failure) {
-    throw Error("{}: {}", name_, failure.message());
+    throw InputError("{}: {}", name_, failure.message());
   } else if (fs::is_character_file(status)) {
     address = input;
     demuxer = av_find_input_format("v4l2");
   } else if (fs::is_regular_file(status) && fs::file_size(input) == 0) {
-    throw Error("{}: the file is empty", name_);
+    throw InputError("{}: the file is empty", name_);
   }
 
   AVFormatContext* format = avformat_alloc_context();
@@ -62,7 +62,7 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
   for (const auto& [key, value] : settings) av_dict_set(&dictionary, key.c_str(), value.c_str(), 0);
   const int status = avformat_open_input(&format, address.c_str(), demuxer, &dictionary);
   av_dict_free(&dictionary);
-  if (status < 0) throw Error("{}: {}", name_, cause_of(status));
+  if (status < 0) throw InputError("{}: {}", name_, cause_of(status));
   format_.reset(format);
   // A raw stream of JPEGs starts just as one JPEG does; only its name tells them apart.
   still_ = (is_format("image2") || is_format("_pipe")) && !extension_of(input).starts_with(".mjp");
@@ -73,10 +73,11 @@ void Demuxer::find_video() {
   const bool described = still_ || (is_format("mp4") && format_->nb_streams > 0 && format_->streams[0]->nb_frames > 0);
   deadline_ = wall_seconds() + timeout_;
   if (const int status = described ? 0 : avformat_find_stream_info(format_.get(), nullptr); status < 0) {
-    throw Error("{}: {}", name_, cause_of(status));
+    throw InputError("{}: {}", name_, cause_of(status));
   }
   const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0 || is_text(format_->streams[index]->codecpar->codec_id)) throw Error("{}: it holds no video", name_);
+  if (index < 0 || is_text(format_->streams[index]->codecpar->codec_id))
+    throw InputError("{}: it holds no video", name_);
   stream_ = format_->streams[index];
   stream_->codecpar->sample_aspect_ratio = av_guess_sample_aspect_ratio(format_.get(), stream_, nullptr);
   for (unsigned i = 0; i < format_->nb_streams; ++i) {
@@ -123,9 +124,9 @@ void Demuxer::check_complete() const {
   if (const int entries = avformat_index_get_entries_count(stream_); is_format("mp4") && entries > 0) {
     const AVIndexEntry* last = avformat_index_get_entry(stream_, entries - 1);
     const int64_t size = avio_size(format_->pb);
-    if (size > 0 && last->pos + last->size > size) throw Error("{}: the file is cut short", name_);
+    if (size > 0 && last->pos + last->size > size) throw InputError("{}: the file is cut short", name_);
   }
-  if (end_status_ != AVERROR_EOF) throw Error("{}: {}", name_, cause_of(end_status_));
+  if (end_status_ != AVERROR_EOF) throw InputError("{}: {}", name_, cause_of(end_status_));
 }
 
 double Demuxer::duration() const {

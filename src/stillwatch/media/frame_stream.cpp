@@ -30,8 +30,8 @@ std::optional<image::Frame> FrameStream::next() {
       ended_ = true;
       source_.check_complete();
       if (saw_whole_frame_ || (options_.cancelled && options_.cancelled())) break;
-      throw Error("{}: {}", source_.name(),
-                  source_.is_still() ? "the image is damaged or cut short" : "no frame of it can be decoded");
+      throw InputError("{}: {}", source_.name(),
+                       source_.is_still() ? "the image is damaged or cut short" : "no frame of it can be decoded");
     }
     image::Frame frame = place(*decoded);
     if (is_damaged(*decoded, frame.time)) continue;

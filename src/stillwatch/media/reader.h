@@ -34,9 +34,9 @@ struct ReadOptions {
   void check() const;
 };
 
-/// Gives the frames of a video, a still, a camera URL or a V4L2 device, in order. Throws an Error that names the input
-/// and the cause where it cannot be opened, or has no picture in it. A file drops nothing. A camera is read on a thread
-/// of its own and the newest wanted frame wins, so delay does not grow.
+/// Gives the frames of a video, a still, a camera URL or a V4L2 device, in order. Throws an InputError that names the
+/// input and the cause where it cannot be opened, or has no picture in it. A file drops nothing. A camera is read on a
+/// thread of its own and the newest wanted frame wins, so delay does not grow.
 class Reader {
  public:
   explicit Reader(const std::string& input, const ReadOptions& options = {});

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "stillwatch/core/geometry.h"
+
+namespace stillwatch {
+
+/// A polygon in fractions of the frame, so that it holds whatever size the camera sends.
+struct Region {
+  std::vector<Point> corners;
+
+  /// From left, top, width and height, or from the x and y of three or more corners.
+  static Region from_numbers(std::span<const float> numbers);
+
+  /// Whether it holds a point given in the pixels of a frame of this size.
+  bool contains(Point pixel, Size frame) const;
+};
+
+}  // namespace stillwatch

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "stillwatch/core/object.h"
+#include "stillwatch/core/thread_pool.h"
+#include "stillwatch/core/timing.h"
+#include "stillwatch/image/picture.h"
+#include "stillwatch/locate/detector.h"
+
+namespace stillwatch::locate {
+
+/// What the methods of many cameras share. The pool and the times must outlive them.
+struct Resources {
+  std::shared_ptr<const Detector> detector;  ///< Null to find things by motion alone.
+  ThreadPool& pool;
+  StageTimes& times;
+};
+
+/// Finds the objects in the frames of one camera or file, given in order.
+class Method {
+ public:
+  virtual ~Method() = default;
+
+  /// The objects in the frame, in its displayed pixels. `reported` says that the answer will be shown to somebody, and
+  /// is not only a step towards a later one.
+  virtual std::vector<Object> look(const image::Frame& frame, bool reported) = 0;
+};
+
+}  // namespace stillwatch::locate

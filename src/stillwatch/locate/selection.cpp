@@ -1,0 +1,28 @@
+#include "stillwatch/locate/selection.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "stillwatch/core/error.h"
+
+namespace stillwatch::locate {
+
+void Selection::check(const Detector* detector) const {
+  require(!confidence || (*confidence >= 0 && *confidence <= 1), "--confidence must be from 0 to 1");
+  require(min_size >= 0, "--min-size must be 0 or more");
+  std::vector<std::string> known = {std::string(kUnnamed)};
+  if (detector != nullptr) known.insert(known.end(), detector->labels().begin(), detector->labels().end());
+  for (const std::string& name : classes) {
+    require(std::ranges::count(known, name) > 0, "there is no class \"{}\"; there are: {}", name,
+            fmt::join(known, ", "));
+  }
+}
+
+bool Selection::wants(const Object& object, Size frame) const {
+  const auto hides = [&](const Region& mask) { return mask.contains(object.box.centre(), frame); };
+  return (classes.empty() || std::ranges::count(classes, object.label.value_or(std::string(kUnnamed))) > 0) &&
+         std::max(object.box.width, object.box.height) >= min_size && std::ranges::none_of(masks, hides);
+}
+
+}  // namespace stillwatch::locate

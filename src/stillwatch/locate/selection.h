@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stillwatch/core/object.h"
+#include "stillwatch/core/region.h"
+#include "stillwatch/locate/detector.h"
+
+namespace stillwatch::locate {
+
+/// Stands in Selection::classes for things with no label.
+inline constexpr std::string_view kUnnamed = "unnamed";
+
+/// Which objects the user wants to hear of.
+struct Selection {
+  /// The score above which the detector is believed. Without one, its usual threshold.
+  std::optional<float> confidence;
+  /// Labels, and kUnnamed. Empty means all that the method finds.
+  std::vector<std::string> classes;
+  /// Nothing whose centre lies in one of these is reported.
+  std::vector<Region> masks;
+  /// Pixels that a box's longer side must reach.
+  float min_size = 0;
+
+  /// `detector` may be null.
+  void check(const Detector* detector) const;
+  bool wants(const Object& object, Size frame) const;
+};
+
+}  // namespace stillwatch::locate

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "stillwatch/pipeline/locator.h"
+
+namespace stillwatch::pipeline {
+
+/// Many inputs and output files, as `stillwatch locate` takes them.
+struct LocateJob {
+  /// Videos, stills, folders of them, and cameras.
+  std::vector<std::string> inputs;
+  std::vector<std::filesystem::path> outputs;
+  LocateOptions options;
+};
+
+struct LocateSummary {
+  int inputs = 0;
+  /// One line for each input that could not be read to its end.
+  std::vector<std::string> failures;
+  int64_t frames = 0;
+  double video_seconds = 0;
+  struct Count {
+    int64_t boxes = 0;
+    int64_t tracks = 0;
+  };
+  /// By label.
+  std::map<std::string, Count> found;
+  /// What the detector really ran at, if there is one.
+  std::optional<nets::Precision> precision;
+  std::map<std::string, StageCost> stages;
+};
+
+/// Gives each result to `sink` and to the outputs, in the order of the inputs. A bad input does not stop the others.
+LocateSummary run_job(const LocateJob& job, const std::function<void(const Located&)>& sink,
+                      const Progress& progress = no_progress);
+
+}  // namespace stillwatch::pipeline

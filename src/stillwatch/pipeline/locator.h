@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "stillwatch/core/progress.h"
+#include "stillwatch/locate/paper_method.h"
+#include "stillwatch/locate/selection.h"
+#include "stillwatch/media/reader.h"
+
+namespace stillwatch::pipeline {
+
+enum class LocateMethod { automatic, paper };
+
+struct LocateOptions {
+  LocateMethod method = LocateMethod::automatic;
+  /// Reports a second.
+  double rate = 1;
+  /// Its rates and threads are set from the other options.
+  media::ReadOptions read;
+  /// Its threads are those of the whole job.
+  locate::DetectorOptions detector;
+  locate::Selection selection;
+  locate::PaperOptions paper;
+};
+
+/// Takes each reported frame's objects, and the picture that they are in.
+using LocatedSink = std::function<void(const Located&, const image::Picture&)>;
+
+/// Finds objects in videos, stills and cameras: the library's side of `stillwatch locate`.
+class Locator {
+ public:
+  /// Checks the options and loads the detector, downloading it if need be.
+  explicit Locator(LocateOptions options);
+
+  /// Goes through one input. Nothing carries over from one to the next, and several may run at once.
+  void run(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress);
+  /// The same, for all the results at once.
+  std::vector<Located> run(const std::string& input, const Progress& progress = no_progress);
+
+  const LocateOptions& options() const { return options_; }
+  /// Null for "none".
+  const locate::Detector* detector() const { return detector_.get(); }
+  /// What each stage has cost so far.
+  const StageTimes& times() const { return times_; }
+
+ private:
+  std::unique_ptr<locate::Method> start_method(bool still);
+
+  LocateOptions options_;
+  ThreadPool pool_;
+  StageTimes times_;
+  std::shared_ptr<const locate::Detector> detector_;
+};
+
+}  // namespace stillwatch::pipeline
