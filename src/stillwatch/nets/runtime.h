@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "stillwatch/core/progress.h"
 
@@ -8,6 +9,10 @@ namespace stillwatch::nets {
 
 enum class Precision { automatic, fp32, fp16, int8 };
 enum class Device { cpu, cuda, tensorrt, dla };
+
+/// As the command line spells them.
+std::string_view name_of(Precision precision);
+std::string_view name_of(Device device);
 
 /// Where and how networks run.
 struct RuntimeOptions {
@@ -18,6 +23,9 @@ struct RuntimeOptions {
   std::filesystem::path models_folder;
   /// Hears of downloads.
   Progress progress = no_progress;
+
+  /// The folder that models_folder stands for.
+  std::filesystem::path folder() const;
 };
 
 }  // namespace stillwatch::nets

@@ -1,0 +1,126 @@
+// DETR (Carion et al., 2020): ResNet-50, a transformer that encodes its last map, and one that turns 100 learned
+// queries into a class and a box each.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "stillwatch/nets/architectures/architectures.h"
+
+namespace stillwatch::nets {
+namespace {
+
+constexpr int channels = 256;
+constexpr int heads = 8;
+constexpr int blocks = 6;
+constexpr int queries = 100;
+constexpr int classes = 92;
+constexpr float epsilon = 1e-5F;
+
+/// Sines and cosines of the position along the rows (axis 0) or columns (axis 1) of `map`, in that axis's half of the
+/// channels, with zeros in the other half.
+Value waves(Graph& graph, const Value& map, int axis) {
+  constexpr int half = channels / 2;
+  constexpr float pi = std::numbers::pi_v<float>;
+  std::vector<float> frequencies(channels);
+  std::vector<float> phases(channels);
+  for (int i = 0; i < half; ++i) {
+    frequencies[axis * half + i] = 2 * pi / std::pow(10000.0F, static_cast<float>(i - i % 2) / half);
+    phases[axis * half + i] = i % 2 == 0 ? 0 : pi / 2;
+  }
+  const Value length = graph.add("Shape", {map}, {{"start", 2 + axis}, {"end", 3 + axis}});
+  const Value ones = graph.add("Expand", {graph.scalar(1), length});
+  const Value counts = graph.add("CumSum", {ones, graph.constant(Type::i64, {}, std::span<const int64_t>(Shape{0}))});
+  const Value shares = graph.add("Div", {counts, graph.cast(length, Type::f32)});
+  const Value along = graph.add("Reshape", {shares, graph.integers(axis == 0 ? Shape{-1, 1, 1} : Shape{1, -1, 1})});
+  const Value angles = graph.add("Mul", {along, graph.floats({channels}, frequencies)});
+  return graph.add("Sin", {graph.add("Add", {angles, graph.floats({channels}, phases)})});
+}
+
+/// Tokens, and the same with their positions added. Attention matches by the second, and mixes the first.
+struct Tokens {
+  Value plain;
+  Value placed;
+};
+
+class Transformer {
+ public:
+  Transformer(Layers& layers, Weights weights) : layers_(layers), weights_(std::move(weights)) {}
+
+  Tokens encode(Value x, const Value& positions) {
+    for (int i = 0; i < blocks; ++i) {
+      const std::string name = fmt::format("encoder.layers.{}", i);
+      const Tokens tokens = place(x, positions);
+      x = feed_forward(name, attend(name + ".self_attn", tokens, tokens));
+    }
+    return place(x, positions);
+  }
+
+  Value decode(const Tokens& memory) {
+    Tensor learned = weights_.tensor("query_position_embeddings.weight");
+    learned.shape = {1, queries, channels};
+    const Value positions = layers_.constant(learned);
+    Value x;
+    for (int i = 0; i < blocks; ++i) {
+      const std::string name = fmt::format("decoder.layers.{}", i);
+      if (i == 0) {
+        x = attend_to_zeros(name + ".self_attn");
+      } else {
+        const Tokens tokens = place(x, positions);
+        x = attend(name + ".self_attn", tokens, tokens);
+      }
+      x = feed_forward(name, attend(name + ".encoder_attn", place(x, positions), memory));
+    }
+    return norm("decoder.layernorm", x);
+  }
+
+ private:
+  Tokens place(const Value& x, const Value& positions) { return {x, layers_.sum(x, positions)}; }
+  Value norm(const std::string& name, const Value& x) { return layers_.layer_norm(x, weights_.filters(name), epsilon); }
+  Value dense(const std::string& name, const Value& x) { return layers_.dense(x, weights_.filters(name)); }
+
+  Value attend(const std::string& name, const Tokens& asking, const Tokens& asked) {
+    const Value q = layers_.dense(asking.placed, query_filters(weights_.filters(name + ".q_proj"), heads));
+    const Value k = dense(name + ".k_proj", asked.placed);
+    const Value mixed = layers_.attend(q, k, dense(name + ".v_proj", asked.plain), heads, channels);
+    return norm(name + "_layer_norm", layers_.sum(dense(name + ".out_proj", mixed), asking.plain));
+  }
+
+  /// The decoder starts from zeros, so every value that its first attention mixes is the same: the projection's bias.
+  Value attend_to_zeros(const std::string& name) {
+    const Value mixed = layers_.constant({{1, 1, channels}, weights_.filters(name + ".v_proj").bias});
+    return norm(name + "_layer_norm", layers_.dense_in_float(mixed, weights_.filters(name + ".out_proj")));
+  }
+
+  Value feed_forward(const std::string& name, const Value& x) {
+    const Value hidden = layers_.dense(x, weights_.filters(name + ".fc1"), Activation::relu);
+    return norm(name + ".final_layer_norm", layers_.sum(dense(name + ".fc2", hidden), x));
+  }
+
+  Layers& layers_;
+  Weights weights_;
+};
+
+}  // namespace
+
+Offers detr(Layers& layers, const Weights& weights) {
+  Graph& graph = layers.graph();
+  const Pyramid pyramid = resnet_pyramid(layers, weights.under("model.backbone.conv_encoder.model."), layers.pixels());
+  const Weights body = weights.under("model.");
+  const Value map = layers.floats(layers.convolve(pyramid.at(32), body.filters("input_projection"), {}));
+  const Value row_waves = waves(graph, map, 0);
+  const Value grid = layers.sum(row_waves, waves(graph, map, 1));
+  const Value positions = layers.from_fp32(graph.add("Reshape", {grid, graph.integers({1, -1, channels})}));
+
+  Transformer transformer(layers, body);
+  const Value answers = transformer.decode(transformer.encode(layers.tokens_of(map), positions));
+
+  // The heads cost little, and rounding in them would move boxes and scores directly.
+  const Value logits = layers.dense_in_float(answers, weights.filters("class_labels_classifier"));
+  Value box = layers.dense_in_float(answers, weights.filters("bbox_predictor.layers.0"), Activation::relu);
+  box = layers.dense_in_float(box, weights.filters("bbox_predictor.layers.1"), Activation::relu);
+  box = graph.add("Sigmoid", {layers.dense_in_float(box, weights.filters("bbox_predictor.layers.2"))});
+  return {{"logits", logits, {"batch", queries, classes}}, {"pred_boxes", box, {"batch", queries, 4}}};
+}
+
+}  // namespace stillwatch::nets

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "stillwatch/nets/runtime.h"
+
+namespace stillwatch::nets {
+
+/// An ONNX model: the file at `path`, or else `bytes`, and then `path` only names it in messages.
+struct OnnxModel {
+  std::filesystem::path path;
+  std::string bytes;
+};
+
+/// Whether the bytes hold a graph as an ONNX model does.
+bool is_onnx(std::string_view bytes);
+
+/// Whether Stillwatch wrote the model.
+bool is_ours(std::string_view onnx_bytes);
+
+/// The number format that most of a model's weights are stored in, or INT8 if it quantises anything.
+Precision precision_of(std::string_view onnx_bytes);
+
+}  // namespace stillwatch::nets

@@ -1,0 +1,175 @@
+#include "stillwatch/nets/network.h"
+
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/core/files.h"
+#include "stillwatch/nets/store/checksum.h"
+#include "stillwatch/nets/store/graph_cache.h"
+#include "stillwatch/nets/store/weight_store.h"
+
+namespace stillwatch::nets {
+namespace {
+
+bool uses_tensorrt(Device device) { return device == Device::tensorrt || device == Device::dla; }
+
+Form form_for(Target target) {
+  if (target.precision == Precision::int8) throw Error("INT8 is not built yet");
+  return target.precision == Precision::fp16 ? Form::fp16 : Form::fp32;
+}
+
+std::string build_onnx(const Recipe& recipe, Form form, const RuntimeOptions& options) {
+  const TensorFile weights(fetch_weights(*recipe.network, options));
+  options.progress(fmt::format("building {}", recipe.network->name), 0, 0);
+  return build_graph(recipe, form, weights).to_onnx();
+}
+
+std::string cache_key(const Recipe& recipe, Form form, Precision precision) {
+  const std::string all = fmt::format("{} {} {} {}", STILLWATCH_BUILDER_DIGEST, recipe.network->checksum,
+                                      recipe.outputs, static_cast<int>(form));
+  return fmt::format("{}-{}-{}.graph", recipe.network->name, name_of(precision), checksum_of(all).substr(0, 16));
+}
+
+SessionOptions session_options(Target target, const RuntimeOptions& options) {
+  SessionOptions session{target, options.threads};
+  if (uses_tensorrt(target.device)) session.engines_folder = options.folder() / "engines";
+  return session;
+}
+
+/// Fills the free sides of an input. The DLA takes one shape only.
+InputSizes input_sizes(const Port& input, Size usual, Device device) {
+  const auto filled = [&](Shape shape) {
+    for (size_t i = 0; i < shape.size(); ++i) {
+      if (input.shape[i] > 0) shape[i] = input.shape[i];
+    }
+    return shape;
+  };
+  const Shape one = filled({1, 3, usual.height, usual.width});
+  if (device == Device::dla) return {input.name, one, one, one};
+  return {input.name, filled({1, 3, 32, 32}), one, filled({batch_size_of(device), 3, longest_side, longest_side})};
+}
+
+Precision precision_for_file(const std::string& name, Precision stored, const RuntimeOptions& options) {
+  const bool halves = stored == Precision::fp32 && uses_tensorrt(options.device);
+  if (options.precision == Precision::automatic) return halves ? Precision::fp16 : stored;
+  if (options.precision == stored || (options.precision == Precision::fp16 && halves)) return options.precision;
+  throw Error("cannot run {} in {}: it was exported in {}; docs/devices.md shows how to make the other exports", name,
+              name_of(options.precision), name_of(stored));
+}
+
+void check_picture_input(const Port& input, const std::string& name) {
+  const Shape& shape = input.shape;
+  if (shape.size() != 4 || (shape[1] != 3 && shape[1] > 0)) {
+    throw Error("cannot use {}: its input has shape {}, not batch, 3, height, width", name, shape);
+  }
+  constexpr int64_t most_pixels = int64_t{4096} * 4096;
+  if (std::max<double>(shape[0], 1) * std::max<double>(shape[2], 1) * std::max<double>(shape[3], 1) > most_pixels) {
+    throw Error("cannot use {}: its input has shape {}, which is over {} pixels", name, shape, most_pixels);
+  }
+}
+
+void say_if_emulated(Target target) {
+#if defined(__x86_64__)
+  if (target == Target{Device::cpu, Precision::fp16}) {
+    spdlog::info("this CPU computes fp16 networks in fp32, from their 16-bit weights, so they are no faster");
+  }
+#else
+  static_cast<void>(target);
+#endif
+}
+
+}  // namespace
+
+Precision resolved_precision(const BuiltIn& network, const RuntimeOptions& options) {
+  if (options.precision != Precision::automatic) return options.precision;
+  return options.device == Device::cpu ? network.on_cpu : Precision::fp16;
+}
+
+Network::Network(const Recipe& recipe, const RuntimeOptions& options)
+    : target_{options.device, resolved_precision(*recipe.network, options)},
+      batch_size_(batch_size_of(options.device)) {
+  require_available(target_);
+  const Form form = form_for(target_);
+  SessionOptions settings = session_options(target_, options);
+  settings.model_key = cache_key(recipe, form, target_.precision);
+  settings.sizes = input_sizes({"pixel_values", {-1, 3, -1, -1}}, recipe.network->usual_size, target_.device);
+  if (target_.device == Device::dla) fixed_size_ = recipe.network->usual_size;
+
+  const GraphCache cache(options);
+  bool built = false;
+  const auto build = [&] {
+    built = true;
+    return build_onnx(recipe, form, options);
+  };
+  try {
+    session_ = std::make_unique<Session>(cache.get(settings.model_key, build), settings);
+  } catch (const Error&) {
+    if (built) throw;
+    cache.forget(settings.model_key);
+    session_ = std::make_unique<Session>(cache.get(settings.model_key, build), settings);
+  }
+  say_if_emulated(target_);
+}
+
+Network::Network(const OnnxModel& model, Size usual_size, const RuntimeOptions& options) {
+  const std::string name = model.path;
+  std::string read = model.bytes.empty() ? read_file(model.path) : "";
+  const std::string_view bytes = model.bytes.empty() ? read : model.bytes;
+  if (!is_onnx(bytes)) throw Error("cannot load {}: it is not an ONNX model, or it is cut short", name);
+  target_ = {options.device, precision_for_file(name, precision_of(bytes), options)};
+  require_available(target_);
+  SessionOptions settings = session_options(target_, options);
+  settings.full_range_weights = !is_ours(bytes);
+  if (uses_tensorrt(target_.device)) settings.model_key = checksum_of(bytes);
+  std::string().swap(read);
+  if (uses_tensorrt(target_.device)) {
+    const Port input = Session(model, {}).input();
+    check_picture_input(input, name);
+    if (std::ranges::min(input.shape) <= 0) settings.sizes = input_sizes(input, usual_size, target_.device);
+  }
+  session_ = std::make_unique<Session>(model, settings);
+
+  check_picture_input(session_->input(), name);
+  const Shape& declared = session_->input().shape;
+  if (declared[2] > 0 || declared[3] > 0 || target_.device == Device::dla) {
+    const Shape shape = input_sizes(session_->input(), usual_size, target_.device).usual;
+    fixed_size_ = {static_cast<int>(shape[3]), static_cast<int>(shape[2])};
+  }
+  fixed_batch_ = declared[0] > 0;
+  batch_size_ = fixed_batch_ ? static_cast<int>(declared[0]) : batch_size_of(target_.device);
+  say_if_emulated(target_);
+}
+
+std::vector<std::vector<Tensor>> Network::run(std::span<const Pixels> pictures,
+                                              const Normalisation& normalisation) const {
+  std::vector<std::vector<Tensor>> results;
+  for (size_t first = 0; first < pictures.size(); first += batch_size_) {
+    const auto given = pictures.subspan(first, std::min<size_t>(batch_size_, pictures.size() - first));
+    std::vector<Pixels> batch(given.begin(), given.end());
+    if (fixed_batch_) batch.resize(batch_size_, given.back());
+    std::vector<Tensor> outputs = session_->run(planes_of(batch, normalisation));
+    if (batch.size() == 1) {
+      results.push_back(std::move(outputs));
+      continue;
+    }
+    for (int64_t i = 0; i < std::ssize(given); ++i) {
+      std::vector<Tensor>& own = results.emplace_back();
+      for (const Tensor& output : outputs) {
+        if (output.shape.empty() || output.shape[0] != std::ssize(batch)) {
+          throw Error("the network's output of shape {} is not one for each of {} pictures", output.shape,
+                      batch.size());
+        }
+        own.push_back({output.shape, {output.row(i).begin(), output.row(i).end()}});
+        own.back().shape[0] = 1;
+      }
+    }
+  }
+  return results;
+}
+
+void export_network(const Recipe& recipe, const RuntimeOptions& options, const std::filesystem::path& path) {
+  write_file(path, build_onnx(recipe, form_for({options.device, options.precision}), options));
+}
+
+}  // namespace stillwatch::nets
