@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 
+#include "stillwatch/core/error.h"
 #include "stillwatch/nets/architectures/architectures.h"
 
 namespace stillwatch::nets {
@@ -112,6 +113,15 @@ const BuiltIn* find_built_in(std::string_view name) {
     if (simplified(name) == simplified(network.name) || name == network.repository) return &network;
   }
   return nullptr;
+}
+
+const BuiltIn& built_in_named(std::string_view name) {
+  const BuiltIn* network = find_built_in(name);
+  if (network == nullptr) {
+    throw UsageError("no built-in network is called {}: there are {}, {}", name, built_in_names(Role::detector),
+                     built_in_names(Role::backbone));
+  }
+  return *network;
 }
 
 std::string built_in_names(Role role) {

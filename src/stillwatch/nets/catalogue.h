@@ -45,6 +45,8 @@ std::span<const BuiltIn> built_in_networks();
 
 /// The network of that name, or null. Case, hyphens and underscores do not count, and its repository's name serves too.
 const BuiltIn* find_built_in(std::string_view name);
+/// The same, but an unknown name is a UsageError.
+const BuiltIn& built_in_named(std::string_view name);
 
 /// For messages: "a, b, c".
 std::string built_in_names(Role role);

@@ -168,8 +168,10 @@ std::vector<std::vector<Tensor>> Network::run(std::span<const Pixels> pictures,
   return results;
 }
 
-void export_network(const Recipe& recipe, const RuntimeOptions& options, const std::filesystem::path& path) {
-  write_file(path, build_onnx(recipe, form_for({options.device, options.precision}), options));
+Precision export_network(const Recipe& recipe, const RuntimeOptions& options, const std::filesystem::path& path) {
+  const Precision precision = options.precision == Precision::automatic ? Precision::fp32 : options.precision;
+  write_file(path, build_onnx(recipe, form_for({options.device, precision}), options));
+  return precision;
 }
 
 }  // namespace stillwatch::nets

@@ -47,7 +47,7 @@ constexpr int longest_side = 1344;
 Precision resolved_precision(const BuiltIn& network, const RuntimeOptions& options);
 
 /// Writes a graph of standard ONNX operators, which takes any batch and size. Precision `automatic` gives FP32, and
-/// INT8 is laid out for the device in `options`, which need not be there.
-void export_network(const Recipe& recipe, const RuntimeOptions& options, const std::filesystem::path& path);
+/// INT8 is laid out for the device in `options`, which need not be there. Returns the precision.
+Precision export_network(const Recipe& recipe, const RuntimeOptions& options, const std::filesystem::path& path);
 
 }  // namespace stillwatch::nets

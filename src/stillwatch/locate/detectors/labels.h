@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace stillwatch::locate {
+
+/// Names by class id.
+using Labels = std::vector<std::string>;
+
+/// COCO's names if the number of classes is one of COCO's (80, or its 91 ids with gaps) or is unknown (0); else
+/// numbers.
+Labels usual_labels(int classes);
+
+std::string unnamed_label(int class_id);
+
+/// A name on each line.
+Labels read_labels(const std::filesystem::path& path);
+
+/// From the metadata that exporters write: a list or a dictionary by id, in Python's notation or in JSON.
+Labels parse_labels(std::string_view text);
+
+}  // namespace stillwatch::locate
