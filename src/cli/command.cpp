@@ -30,7 +30,12 @@ Option& Option::group(const std::string& heading) {
 }
 
 Option& Option::comma_separated() {
-  option_->delimiter(',')->allow_extra_args(false);
+  option_->delimiter(',');
+  return repeatable();
+}
+
+Option& Option::repeatable() {
+  option_->allow_extra_args(false);
   return *this;
 }
 

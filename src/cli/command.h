@@ -26,6 +26,8 @@ class Option {
   Option& group(const std::string& heading);
   /// Lets a list be written as a,b,c, and makes each use of the option take one word.
   Option& comma_separated();
+  /// Makes each use of a list option take one word.
+  Option& repeatable();
 
  private:
   CLI::Option* option_;

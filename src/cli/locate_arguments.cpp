@@ -1,0 +1,78 @@
+#include "cli/locate_arguments.h"
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+
+#include "cli/terminal.h"
+#include "stillwatch/core/error.h"
+
+namespace stillwatch::cli {
+namespace {
+
+Region parse_mask(std::string text) {
+  std::ranges::replace(text, ',', ' ');
+  std::istringstream words(text);
+  const std::vector<float> numbers(std::istream_iterator<float>(words), {});
+  require(words.eof(), "--mask takes numbers with commas between, such as 0,0,0.5,0.1");
+  return Region::from_numbers(numbers);
+}
+
+}  // namespace
+
+void LocateArguments::declare(Arguments& arguments) {
+  using enum pipeline::LocateMethod;
+  arguments.choice("--method", options_.method, {{"auto", automatic}, {"paper", paper}},
+                   "auto follows objects through time; paper is the published method");
+  arguments.add("--rate", options_.rate, "Reports a second");
+  arguments.add("--start", options_.read.start, "Seconds into each video to start at");
+  arguments.add("--end", options_.read.end, "Seconds into each video to stop before");
+  arguments.add("--detector", options_.detector.name, "A built-in name, a model file, or none");
+  arguments.runtime(options_.detector.runtime);
+  arguments.add("--hwaccel", options_.read.hwaccel, "Decode video on hardware: cuda, vaapi, drm...");
+
+  const std::string what = "What to report";
+  locate::Selection& selection = options_.selection;
+  arguments.add("--classes", selection.classes, "Only these labels, such as person,car,unnamed")
+      .comma_separated()
+      .group(what);
+  arguments
+      .add("--mask", masks_, "Ignore LEFT,TOP,WIDTH,HEIGHT or the polygon X,Y,X,Y,X,Y..., in fractions of the frame")
+      .repeatable()
+      .group(what);
+  arguments.add("--min-size", selection.min_size, "Pixels that a box's longer side must reach").group(what);
+  arguments.add("--confidence", selection.confidence, "The detector's threshold [its family's usual one]").group(what);
+  declare_paper(arguments);
+}
+
+void LocateArguments::declare_paper(Arguments& arguments) {
+  locate::PaperOptions& paper = options_.paper;
+  const auto add = [&](const std::string& name, auto& value, const std::string& help) {
+    arguments.add(name, value, help).group("With --method paper");
+  };
+  add("--min-flow", paper.min_flow, "T_F: pixels of flow that count as moving");
+  add("--min-area", paper.min_area, "T_A: the smallest moving region, in square pixels of the flow image");
+  add("--max-iou", paper.max_iou, "T_I: the overlap above which two boxes are one");
+  add("--same-shape", paper.same_shape, "T_AR: how alike in aspect ratio a flow box must be to give way");
+  add("--flow-width", paper.flow_size.width, "Of the image that flow is computed on");
+  add("--flow-height", paper.flow_size.height, "Likewise");
+  add("--network-width", paper.network_size.width, "Of the image that the detector sees, if it takes any size");
+  add("--network-height", paper.network_size.height, "Likewise");
+  add("--blur", paper.blur, "The side of the Gaussian before the flow");
+  add("--median", paper.median, "The side of the median filter on the moving mask");
+  add("--pyr-scale", paper.flow.pyr_scale, "As for stillwatch flow");
+  add("--levels", paper.flow.levels, "Likewise");
+  add("--winsize", paper.flow.winsize, "Likewise");
+  add("--iterations", paper.flow.iterations, "Likewise");
+  add("--poly-n", paper.flow.poly_n, "Likewise");
+  add("--poly-sigma", paper.flow.poly_sigma, "Likewise");
+}
+
+pipeline::LocateOptions LocateArguments::options() const {
+  pipeline::LocateOptions options = options_;
+  for (const std::string& mask : masks_) options.selection.masks.push_back(parse_mask(mask));
+  options.read.cancelled = interrupted;
+  return options;
+}
+
+}  // namespace stillwatch::cli
