@@ -28,6 +28,10 @@ void LocateArguments::declare(Arguments& arguments) {
   arguments.add("--start", options_.read.start, "Seconds into each video to start at");
   arguments.add("--end", options_.read.end, "Seconds into each video to stop before");
   arguments.add("--detector", options_.detector.name, "A built-in name, a model file, or none");
+  arguments
+      .add("--detector-family", options_.detector.family, "How to read an ONNX file, where its outputs do not tell")
+      .one_of(locate::detector_families());
+  arguments.add("--labels", options_.detector.labels, "An ONNX file's class names, one a line");
   arguments.runtime(options_.detector.runtime);
   arguments.add("--hwaccel", options_.read.hwaccel, "Decode video on hardware: cuda, vaapi, drm...");
 
@@ -42,6 +46,11 @@ void LocateArguments::declare(Arguments& arguments) {
       .group(what);
   arguments.add("--min-size", selection.min_size, "Pixels that a box's longer side must reach").group(what);
   arguments.add("--confidence", selection.confidence, "The detector's threshold [its family's usual one]").group(what);
+  const std::string following = "With --method auto";
+  arguments.add("--budget", options_.tracking.budget, "The most cores that the detector may use on one camera")
+      .group(following);
+  arguments.add("--looks", options_.tracking.looks, "Frames looked at each second, besides the reported ones")
+      .group(following);
   declare_paper(arguments);
 }
 

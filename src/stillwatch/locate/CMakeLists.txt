@@ -1,1 +1,1 @@
-stillwatch_library(locate PUBLIC stillwatch::image stillwatch::flow $<TARGET_NAME_IF_EXISTS:stillwatch::nets> $<TARGET_NAME_IF_EXISTS:stillwatch::fit>)
+stillwatch_library(locate PUBLIC stillwatch::image stillwatch::flow stillwatch::nets stillwatch::fit)

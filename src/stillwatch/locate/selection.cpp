@@ -19,10 +19,13 @@ void Selection::check(const Detector* detector) const {
   }
 }
 
+bool Selection::masks_out(const Box& box, Size frame) const {
+  return std::ranges::any_of(masks, [&](const Region& mask) { return mask.contains(box.centre(), frame); });
+}
+
 bool Selection::wants(const Object& object, Size frame) const {
-  const auto hides = [&](const Region& mask) { return mask.contains(object.box.centre(), frame); };
   return (classes.empty() || std::ranges::count(classes, object.label.value_or(std::string(kUnnamed))) > 0) &&
-         std::max(object.box.width, object.box.height) >= min_size && std::ranges::none_of(masks, hides);
+         std::max(object.box.width, object.box.height) >= min_size && !masks_out(object.box, frame);
 }
 
 }  // namespace stillwatch::locate

@@ -26,6 +26,7 @@ struct Selection {
 
   /// `detector` may be null.
   void check(const Detector* detector) const;
+  bool masks_out(const Box& box, Size frame) const;
   bool wants(const Object& object, Size frame) const;
 };
 

@@ -20,6 +20,8 @@ Box rounded(const Box& box) {
 
 Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(options_.detector.runtime.threads) {
   options_.read.rates = {options_.rate};
+  options_.tracking.check();
+  if (options_.method == LocateMethod::automatic) options_.read.rates.push_back(options_.tracking.looks);
   options_.read.threads = pool_.threads();
   options_.read.check();
   options_.paper.check();
@@ -27,9 +29,15 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   options_.selection.check(detector_.get());
 }
 
-std::unique_ptr<locate::Method> Locator::start_method(bool /*still*/) {
-  return std::make_unique<locate::PaperMethod>(options_.paper, options_.selection.confidence,
-                                               locate::Resources{detector_, pool_, times_});
+std::unique_ptr<locate::Method> Locator::start_method(bool still) {
+  const locate::Resources resources{detector_, pool_, times_};
+  locate::Selection selection = options_.selection;
+  if (options_.method == LocateMethod::paper) {
+    return std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources);
+  }
+  // In a still nothing comes or goes, so furniture counts as much as people.
+  if (still && detector_ && selection.classes.empty()) selection.classes = detector_->labels();
+  return std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources);
 }
 
 void Locator::run(const std::string& input, const LocatedSink& sink, const Progress& progress) {

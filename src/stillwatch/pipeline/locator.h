@@ -8,6 +8,7 @@
 #include "stillwatch/core/progress.h"
 #include "stillwatch/locate/paper_method.h"
 #include "stillwatch/locate/selection.h"
+#include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/media/reader.h"
 
 namespace stillwatch::pipeline {
@@ -23,6 +24,7 @@ struct LocateOptions {
   /// Its threads are those of the whole job.
   locate::DetectorOptions detector;
   locate::Selection selection;
+  locate::TrackingOptions tracking;
   locate::PaperOptions paper;
 };
 

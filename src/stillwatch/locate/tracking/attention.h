@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "stillwatch/locate/detector.h"
+#include "stillwatch/locate/tracking/mosaic.h"
+#include "stillwatch/locate/tracking/restlessness.h"
+#include "stillwatch/locate/tracking/track.h"
+
+namespace stillwatch::locate {
+
+/// Decides when the detector is worth a call, and on what.
+///
+/// Calls are paid for from credit that grows with video time, at a fixed price for their size and never at their
+/// measured time, so a file gives the same results on any machine under any load.
+class Attention {
+ public:
+  /// `budget` is in cores. Tracks are in the `working` image of a picture of size `picture`.
+  Attention(const Detector& detector, double budget, Size picture, Size working);
+
+  /// What to show the detector now, if anything. The call is charged.
+  std::optional<Mosaic> plan(const Tracks& tracks, const Restlessness& restlessness, double time, bool reported);
+  /// Asks for a look at the whole picture, as is taken at the start.
+  void request_survey() { survey_due_ = true; }
+
+ private:
+  float urgency_of(const Track& track, const Restlessness& restlessness, double time) const;
+  Window window_on(const Track& track) const;
+  Mosaic survey() const;
+  double price_of(int pixels) const;
+
+  const Detector& detector_;
+  double budget_;
+  Size picture_;
+  Size working_;
+  double credit_;
+  std::optional<double> credited_at_;
+  std::optional<double> reported_at_;
+  double report_gap_ = 1;
+  bool survey_due_ = true;
+};
+
+}  // namespace stillwatch::locate

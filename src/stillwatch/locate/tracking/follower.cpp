@@ -1,0 +1,152 @@
+#include "stillwatch/locate/tracking/follower.h"
+
+#include <opencv2/core.hpp>
+
+namespace stillwatch::locate {
+namespace {
+
+constexpr float kStillShare = 0.02F;
+constexpr float kSupportShare = 0.12F;
+constexpr float kSameLook = 0.55F;
+constexpr double kParkSeconds = 1.5;
+/// How long a box may go on by its speed alone, as it must behind another object.
+constexpr double kCoastSeconds = 1.5;
+
+/// The boxes of the moving objects that overlap a track's.
+std::vector<Box> movers_over(const Track& track, const Tracks& tracks) {
+  std::vector<Box> boxes;
+  for (const Track& other : tracks) {
+    const bool counts = other.is_object() || (track.parked && other.opinion.sightings == 0);
+    if (&other != &track && other.is_moving() && counts && !intersection(other.box, track.box).empty()) {
+      boxes.push_back(other.box);
+    }
+  }
+  return boxes;
+}
+
+void note_seen(Track& track, bool seen, double time) {
+  track.lost_at = seen ? std::nullopt : std::optional(track.lost_at.value_or(time));
+}
+
+void take_step(Track& track, const Box& to, const Motion& motion) {
+  const Point step = step_between(track.box, to);
+  const Point speed{step.x / static_cast<float>(motion.seconds), step.y / static_cast<float>(motion.seconds)};
+  const Point before = track.velocity.value_or(speed);
+  track.velocity = {std::lerp(before.x, speed.x, 0.6F), std::lerp(before.y, speed.y, 0.6F)};
+  track.journey.travel = {track.journey.travel.x + step.x, track.journey.travel.y + step.y};
+  track.journey.path += length_of(step);
+  track.journey.steps += length_of(step) > 0.2F ? 1 : 0;
+  track.opinion.doubt += 0.3F * length_of(step) / size_of(to);
+  track.box = to;
+  track.fitted_at = motion.time;
+}
+
+void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, Carrier& carrier, ThreadPool& pool) {
+  const Point velocity = track.velocity.value_or(Point());
+  const Box expected = track.box.moved(velocity.x * motion.seconds, velocity.y * motion.seconds);
+  std::optional<Box> found;
+  if (share_set(motion.changed, hull(track.box, expected)) < kStillShare &&
+      likeness(track.anchor, motion.grey(), track.box) > 0.97F) {
+    found = track.box;
+  } else {
+    const float reach =
+        std::min((track.velocity ? 2.5F : 6.0F) * static_cast<float>(std::max(motion.seconds, 0.15)), 1.5F);
+    // Only those in front hide it, and on the ground that is those whose feet are lower.
+    std::erase_if(others,
+                  [&](const Box& other) { return other.bottom() < track.box.bottom() - 0.1F * track.box.height; });
+    const Point back = step_between(track.box, track.anchor.box);
+    for (Box& other : others) other = other.moved(back.x, back.y);
+    const cv::Mat own = track.velocity || !track.in_background ? track.anchor_foreground : motion.changed;
+    found =
+        carrier.carry({track.anchor, expected, reach, track.in_background && track.velocity ? cv::Mat() : own, others},
+                      motion.grey(), pool);
+  }
+  if (found && track.lost_at && likeness(track.anchor, motion.grey(), *found) < kSameLook) found.reset();
+
+  const bool stands_out = share_set(motion.foreground, found.value_or(expected)) > kSupportShare;
+  const bool fits = found && (stands_out || track.in_background ||
+                              length_of(step_between(track.box, *found)) > 0.05F * size_of(*found));
+  if (fits) {
+    take_step(track, *found, motion);
+  } else {
+    track.box = expected;
+    track.opinion.doubt += 2 * motion.seconds;
+  }
+  const bool may_be_hidden = !track.lost_at && motion.time - track.fitted_at < kCoastSeconds &&
+                             (stands_out || (track.in_background && !others.empty()));
+  note_seen(track, fits || may_be_hidden, motion.time);
+}
+
+void follow_parked(Track& track, const std::vector<Box>& others, const Motion& motion, Carrier& carrier,
+                   ThreadPool& pool) {
+  const bool stirred = motion.restarted || share_set(motion.changed, track.box) > kStillShare ||
+                       share_set(motion.foreground, track.box) > kStillShare;
+  if (!stirred && !track.disturbed) return;
+  track.disturbed = stirred;
+  const float in_place = likeness(track.anchor, motion.grey(), track.box);
+  if (stirred && in_place < 0.98F) {
+    const std::optional<Box> found = carrier.carry({track.anchor, track.box, 0.6F, {}, others}, motion.grey(), pool);
+    if (found &&
+        likeness(track.anchor, motion.grey(), *found) > std::max(in_place + 0.02F, others.empty() ? kSameLook : 0.8F)) {
+      take_step(track, *found, motion);
+      track.lost_at.reset();
+      return;
+    }
+  }
+  if (!others.empty()) return;
+  if (in_place < 0.8F) track.opinion.doubt += motion.seconds;
+  note_seen(track, in_place > kSameLook, motion.time);
+  if (in_place > 0.8F && !stirred) track.anchor = {motion.grey(), track.box};  // The light changes over hours.
+}
+
+}  // namespace
+
+void follow(Tracks& tracks, const Motion& motion, Carrier& carrier, ThreadPool& pool) {
+  std::vector<std::vector<Box>> overlaps;
+  for (Track& track : tracks) {
+    track.box = track.box.moved(motion.shake.x, motion.shake.y);
+    track.rest = track.rest.moved(motion.shake.x, motion.shake.y);
+    track.in_background = track.in_background || motion.restarted;
+    if (motion.restarted) track.ground = {};
+  }
+  overlaps.reserve(tracks.size());
+  for (const Track& track : tracks) overlaps.push_back(movers_over(track, tracks));
+  for (size_t i = 0; i < tracks.size(); ++i) {
+    if (tracks[i].parked) continue;
+    if (!overlaps[i].empty()) tracks[i].opinion.doubt += 0.5F * motion.seconds;
+    follow_mover(tracks[i], overlaps[i], motion, carrier, pool);
+  }
+  for (Track& track : tracks) {
+    if (track.parked) follow_parked(track, movers_over(track, tracks), motion, carrier, pool);
+  }
+}
+
+void settle(Tracks& tracks, const Motion& motion, Background& background) {
+  for (Track& track : tracks) {
+    const auto area_of = [&](const Box& box) { return image::rect_of(box.grown(2, 2), motion.size()); };
+    if (track.lost_at) continue;
+    if (length_of(step_between(track.rest, track.box)) > std::max(0.1F * size_of(track.box), 1.5F)) {
+      if (track.parked && !track.ground[0].empty()) {
+        background.restore(std::exchange(track.ground, {}), track.ground_corner);
+        track.in_background = false;
+      }
+      track.parked = false;
+      track.rest = track.box;
+      track.rested_at = motion.time;
+    } else if (!track.parked && motion.time - track.rested_at >= kParkSeconds && track.fitted_at == motion.time &&
+               (track.is_object() || track.opinion.sightings > 0) && movers_over(track, tracks).empty()) {
+      Background::Patch ground = background.absorb(area_of(track.box), motion.planes);
+      if (!track.in_background) track.ground = std::move(ground);
+      track.ground_corner = area_of(track.box).tl();
+      track.parked = track.in_background = true;
+      track.velocity.reset();
+    }
+    if (!track.parked && share_set(motion.foreground, track.box) > 0.5F) track.in_background = false;
+    if (track.fitted_at == motion.time) {
+      track.anchor = {motion.grey(), track.box};
+      track.anchor_foreground = track.parked ? cv::Mat() : motion.foreground;
+    }
+  }
+}
+
+}  // namespace stillwatch::locate

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+
+#include "stillwatch/core/geometry.h"
+
+namespace stillwatch::locate {
+
+/// Remembers where movement has come to nothing, as it does in a tree or a burnt-in clock, so that more is asked of the
+/// next movement there.
+class Restlessness {
+ public:
+  explicit Restlessness(Size frame) : frame_(frame) {}
+
+  void add_false_start(const Box& box);
+  void fade(double seconds);
+  /// About how many false starts there have lately been near a box.
+  float at(const Box& box) const;
+
+ private:
+  static constexpr int kCells = 16;
+  int cell_of(Point point, int dx, int dy) const;
+
+  Size frame_;
+  std::array<float, static_cast<size_t>(kCells) * kCells> false_starts_{};
+};
+
+}  // namespace stillwatch::locate

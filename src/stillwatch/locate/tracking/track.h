@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stillwatch/locate/motion/background.h"
+#include "stillwatch/locate/motion/carry.h"
+
+namespace stillwatch::locate {
+
+/// The side of the square with a box's area. Distances are measured in these, so that they hold at any resolution.
+inline float size_of(const Box& box) { return std::sqrt(box.area()); }
+
+inline float length_of(Point step) { return std::hypot(step.x, step.y); }
+inline Point step_between(const Box& from, const Box& to) {
+  return {to.centre().x - from.centre().x, to.centre().y - from.centre().y};
+}
+inline Box blended(const Box& from, const Box& to, float share) {
+  return {std::lerp(from.left, to.left, share), std::lerp(from.top, to.top, share),
+          std::lerp(from.width, to.width, share), std::lerp(from.height, to.height, share)};
+}
+
+/// What tells travel from swaying and flicker: steps that add up.
+struct Journey {
+  Point travel;
+  float path = 0;
+  int steps = 0;
+  bool confirmed = false;
+};
+
+/// What the detector has said of a track.
+struct Opinion {
+  /// From 0 to 1, where 0.5 is the detector's usual threshold: a running mean of its scores, with misses as 0.
+  float belief = 0;
+  float score = 0;
+  std::map<std::string, float> votes;
+  int sightings = 0;
+  int misses = 0;  ///< In a row.
+  int times_asked = 0;
+  double asked_at = 0;
+  /// Grows with whatever may have made the box wrong since then. At 1 it is worth a call.
+  float doubt = 0;
+};
+
+/// One object, or something that may turn out to be one. Boxes are in the working image.
+struct Track {
+  int id = 0;  ///< Given when it is first reported.
+  Box box;
+  std::optional<Point> velocity;  ///< Pixels a second.
+  Anchor anchor;
+  cv::Mat anchor_foreground;
+
+  double born_at = 0;
+  double fitted_at = 0;    ///< When its box was last measured, and not just predicted.
+  double outlined_at = 0;  ///< When it last had foreground that no named object explains.
+  std::optional<double> lost_at;
+  /// Seconds for which it has moved as one with an older track.
+  double together = 0;
+  bool ended = false;
+
+  /// Where it has stayed since `rested_at`.
+  Box rest;
+  double rested_at = 0;
+  bool parked = false;
+  /// The background has it in it, because it is parked or was there from the start, so no foreground vouches for it.
+  bool in_background = false;
+  /// Something has changed in its box since its pixels were last checked.
+  bool disturbed = false;
+  Background::Patch ground;
+  cv::Point ground_corner;
+
+  Journey journey;
+  Opinion opinion;
+
+  bool is_named() const { return opinion.belief >= (journey.confirmed ? 0.25F : 0.5F); }
+  bool is_object() const { return journey.confirmed || is_named(); }
+  bool is_moving() const { return !parked && !lost_at; }
+};
+
+using Tracks = std::vector<Track>;
+
+inline Track start_track(const Box& box, double time) {
+  return {.box = box, .born_at = time, .fitted_at = time, .outlined_at = time, .rest = box, .rested_at = time};
+}
+
+}  // namespace stillwatch::locate

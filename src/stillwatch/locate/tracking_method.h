@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "stillwatch/locate/method.h"
+#include "stillwatch/locate/selection.h"
+
+namespace stillwatch::locate {
+
+struct TrackingOptions {
+  /// The most cores that the detector may use on one camera, averaged over a few seconds.
+  double budget = 0.25;
+  /// Frames looked at each second, besides the reported ones.
+  double looks = 5;
+
+  void check() const;
+};
+
+/// The default method: follows objects through time by their pixels, and calls the detector only where there is a
+/// question. What travels is an object whether or not the detector has a name for it.
+class TrackingMethod final : public Method {
+ public:
+  TrackingMethod(const TrackingOptions& options, Selection selection, Resources resources);
+  ~TrackingMethod() override;
+
+  std::vector<Object> look(const image::Frame& frame, bool reported) override;
+
+ private:
+  struct Scene;
+  void track(const image::Frame& frame, bool reported);
+  void judge_tracks();
+  std::vector<Object> report();
+
+  TrackingOptions options_;
+  Selection selection_;
+  Resources resources_;
+  /// Starts anew when the picture's size changes.
+  std::unique_ptr<Scene> scene_;
+  int last_id_ = 0;
+};
+
+}  // namespace stillwatch::locate
