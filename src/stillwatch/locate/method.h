@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "stillwatch/core/object.h"
+#include "stillwatch/core/region.h"
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/core/timing.h"
 #include "stillwatch/image/picture.h"
@@ -26,6 +27,10 @@ class Method {
   /// The objects in the frame, in its displayed pixels. `reported` says that the answer will be shown to somebody, and
   /// is not only a step towards a later one.
   virtual std::vector<Object> look(const image::Frame& frame, bool reported) = 0;
+
+  // For a method that chooses where to spend the detector.
+  virtual void set_budget(double /*cores*/) {}
+  virtual void set_masks(const std::vector<Region>& /*masks*/) {}
 };
 
 }  // namespace stillwatch::locate

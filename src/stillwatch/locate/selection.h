@@ -19,6 +19,9 @@ struct Selection {
   std::optional<float> confidence;
   /// Labels, and kUnnamed. Empty means all that the method finds.
   std::vector<std::string> classes;
+  /// Whether the tracking method reports benches, clocks, bags and the like without their being among the classes. They
+  /// never come or go by themselves, so that suits a still and not a video.
+  bool furnishings = false;
   /// Nothing whose centre lies in one of these is reported.
   std::vector<Region> masks;
   /// Pixels that a box's longer side must reach.

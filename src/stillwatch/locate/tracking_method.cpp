@@ -46,7 +46,7 @@ std::vector<Object> TrackingMethod::look(const image::Frame& frame, bool reporte
   if (!scene_ || scene_->picture != frame.picture->size()) {
     scene_ = std::make_unique<Scene>(frame.picture->size());
     if (resources_.detector)
-      scene_->attention.emplace(*resources_.detector, options_.budget, scene_->picture, scene_->sensor.working_size());
+      scene_->attention.emplace(*resources_.detector, scene_->picture, scene_->sensor.working_size());
   }
   track(frame, reported);
   return report();
@@ -71,8 +71,8 @@ void TrackingMethod::track(const image::Frame& frame, bool reported) {
   }
   motion.time = frame.time;
 
-  const std::optional<Mosaic> mosaic =
-      attention ? attention->plan(tracks, restlessness, frame.time, reported) : std::nullopt;
+  std::optional<Mosaic> mosaic =
+      attention ? attention->plan(tracks, restlessness, frame.time, reported, options_.budget) : std::nullopt;
   if (mosaic) {
     const auto timing = resources_.times.measure("network");
     const float threshold = selection_.confidence.value_or(resources_.detector->usual_threshold() * 1);

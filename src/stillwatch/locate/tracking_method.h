@@ -24,6 +24,8 @@ class TrackingMethod final : public Method {
   ~TrackingMethod() override;
 
   std::vector<Object> look(const image::Frame& frame, bool reported) override;
+  void set_budget(double cores) override { options_.budget = cores; }
+  void set_masks(const std::vector<Region>& masks) override { selection_.masks = masks; }
 
  private:
   struct Scene;

@@ -18,6 +18,22 @@ Box rounded(const Box& box) {
 
 }  // namespace
 
+CameraLocator::CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method)
+    : name_(std::move(name)), selection_(std::move(selection)), method_(std::move(method)) {}
+
+Located CameraLocator::look(const image::Frame& frame, bool reported) {
+  Located located{name_, frame.index, frame.time, frame.picture->size(), method_->look(frame, reported)};
+  for (Object& object : located.objects) object.box = rounded(intersection(object.box, Box::covering(located.size)));
+  std::erase_if(located.objects,
+                [&](const Object& object) { return object.box.empty() || !selection_.wants(object, located.size); });
+  return located;
+}
+
+void CameraLocator::set_masks(std::vector<Region> masks) {
+  method_->set_masks(masks);
+  selection_.masks = std::move(masks);
+}
+
 Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(options_.detector.runtime.threads) {
   options_.read.rates = {options_.rate};
   options_.tracking.check();
@@ -29,21 +45,21 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   options_.selection.check(detector_.get());
 }
 
-std::unique_ptr<locate::Method> Locator::start_method(bool still) {
-  const locate::Resources resources{detector_, pool_, times_};
-  locate::Selection selection = options_.selection;
+CameraLocator Locator::start(const std::string& name, locate::Selection selection, StageTimes& times) {
+  selection.check(detector_.get());
+  const locate::Resources resources{detector_, pool_, times};
   if (options_.method == LocateMethod::paper) {
-    return std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources);
+    return {name, selection, std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources)};
   }
-  // In a still nothing comes or goes, so furniture counts as much as people.
-  if (still && detector_ && selection.classes.empty()) selection.classes = detector_->labels();
-  return std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources);
+  return {name, selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources)};
 }
 
 void Locator::run(const std::string& input, const LocatedSink& sink, const Progress& progress) {
   const std::string name = media::redacted(input);
   media::Reader reader(input, options_.read);
-  const std::unique_ptr<locate::Method> method = start_method(reader.is_still());
+  locate::Selection selection = options_.selection;
+  selection.furnishings = selection.furnishings || reader.is_still();
+  CameraLocator camera = start(name, selection, times_);
   Sampler reports(options_.rate, reader.is_still() ? 0 : options_.read.start);
   const auto next_frame = [&] {
     const auto timing = times_.measure("decode");
@@ -53,13 +69,8 @@ void Locator::run(const std::string& input, const LocatedSink& sink, const Progr
     // Ending a camera is no failure, so it goes by ReadOptions::cancelled and not by a Progress that throws.
     if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), options_.read.end));
     const bool reported = reports.takes(frame->time);
-    Located located{name, frame->index, frame->time, frame->picture->size(), method->look(*frame, reported)};
-    if (!reported) continue;
-    for (Object& object : located.objects) object.box = rounded(intersection(object.box, Box::covering(located.size)));
-    std::erase_if(located.objects, [&](const Object& object) {
-      return object.box.empty() || !options_.selection.wants(object, located.size);
-    });
-    sink(located, *frame->picture);
+    const Located located = camera.look(*frame, reported);
+    if (reported) sink(located, *frame->picture);
   }
   if (reader.dropped() > 0)
     spdlog::info("{}: {} frames came faster than they could be looked at", name, reader.dropped());

@@ -31,11 +31,36 @@ struct LocateOptions {
 /// Takes each reported frame's objects, and the picture that they are in.
 using LocatedSink = std::function<void(const Located&, const image::Picture&)>;
 
+/// Finds the objects in the frames of one camera or file. It serves one thread at a time.
+class CameraLocator {
+ public:
+  CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method);
+
+  /// Give it the frames that Locator::look_rates() picks, in order. `reported` says that the answer will be used, and
+  /// is not only a step towards a later one.
+  Located look(const image::Frame& frame, bool reported);
+  /// Changes the cores that the detector may use on this camera.
+  void set_budget(double cores) { method_->set_budget(cores); }
+  /// Changes what is reported, and keeps the tracks.
+  void set_masks(std::vector<Region> masks);
+
+ private:
+  std::string name_;
+  locate::Selection selection_;
+  std::unique_ptr<locate::Method> method_;
+};
+
 /// Finds objects in videos, stills and cameras: the library's side of `stillwatch locate`.
 class Locator {
  public:
   /// Checks the options and loads the detector, downloading it if need be.
   explicit Locator(LocateOptions options);
+
+  /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
+  /// the result.
+  CameraLocator start(const std::string& name, locate::Selection selection, StageTimes& times);
+  /// For ReadOptions::rates.
+  const std::vector<double>& look_rates() const { return options_.read.rates; }
 
   /// Goes through one input. Nothing carries over from one to the next, and several may run at once.
   void run(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress);
@@ -49,8 +74,6 @@ class Locator {
   const StageTimes& times() const { return times_; }
 
  private:
-  std::unique_ptr<locate::Method> start_method(bool still);
-
   LocateOptions options_;
   ThreadPool pool_;
   StageTimes times_;

@@ -15,12 +15,8 @@ constexpr double kParkedRecheckSeconds = 300;
 
 }  // namespace
 
-Attention::Attention(const Detector& detector, double budget, Size picture, Size working)
-    : detector_(detector),
-      budget_(budget),
-      picture_(picture),
-      working_(working),
-      credit_(std::numeric_limits<double>::max()) {}
+Attention::Attention(const Detector& detector, Size picture, Size working)
+    : detector_(detector), picture_(picture), working_(working), credit_(std::numeric_limits<double>::max()) {}
 
 double Attention::price_of(int pixels) const {
   const double seen = detector_.fixed_size() ? detector_.fixed_size()->area() : pixels;
@@ -61,9 +57,9 @@ Mosaic Attention::survey() const {
 }
 
 std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& restlessness, double time,
-                                      bool reported) {
-  const double most = std::max(budget_ * kSavingSeconds, 1.1 * price_of(kMaxPixels));
-  credit_ = std::min(credit_ + budget_ * (time - credited_at_.value_or(time)), most);
+                                      bool reported, double budget) {
+  const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kMaxPixels));
+  credit_ = std::min(credit_ + budget * (time - credited_at_.value_or(time)), most);
   credited_at_ = time;
   if (reported) report_gap_ = time - std::exchange(reported_at_, time).value_or(time - report_gap_);
   // An answer is worth most in a frame that is reported, so a call waits for one if it is near.
@@ -83,10 +79,10 @@ std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& 
   if (price > credit_) {
     // A smaller look now beats a full one after a long wait, but not after a short one.
     const double share = credit_ / price;
-    if (share < 0.5F || (price - credit_ < budget_ * report_gap_ && report_gap_ < 0.5) || detector_.fixed_size() ||
+    if (share < 0.5F || (price - credit_ < budget * report_gap_ && report_gap_ < 0.5) || detector_.fixed_size() ||
         survey_due_)
       return std::nullopt;
-    if (report_gap_ < 0.5 && credit_ < budget_) return std::nullopt;
+    if (report_gap_ < 0.5 && credit_ < budget) return std::nullopt;
     mosaic = Mosaic(windows, picture_, static_cast<int>(share * mosaic.size().area()));
   }
   credit_ -= price_of(mosaic.size().area());

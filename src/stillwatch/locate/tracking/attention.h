@@ -15,11 +15,12 @@ namespace stillwatch::locate {
 /// measured time, so a file gives the same results on any machine under any load.
 class Attention {
  public:
-  /// `budget` is in cores. Tracks are in the `working` image of a picture of size `picture`.
-  Attention(const Detector& detector, double budget, Size picture, Size working);
+  /// Tracks are in the `working` image of a picture of size `picture`.
+  Attention(const Detector& detector, Size picture, Size working);
 
-  /// What to show the detector now, if anything. The call is charged.
-  std::optional<Mosaic> plan(const Tracks& tracks, const Restlessness& restlessness, double time, bool reported);
+  /// What to show the detector now, if anything. The call is charged. `budget` is in cores.
+  std::optional<Mosaic> plan(const Tracks& tracks, const Restlessness& restlessness, double time, bool reported,
+                             double budget);
   /// Asks for a look at the whole picture, as is taken at the start.
   void request_survey() { survey_due_ = true; }
 
@@ -30,7 +31,6 @@ class Attention {
   double price_of(int pixels) const;
 
   const Detector& detector_;
-  double budget_;
   Size picture_;
   Size working_;
   double credit_;

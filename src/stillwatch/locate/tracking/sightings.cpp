@@ -84,8 +84,8 @@ void note_miss(Track& track, float pixels_shown, const Motion& motion) {
 
 std::vector<Object> tidy_sightings(std::vector<Object> objects, const Selection& selection) {
   std::erase_if(objects, [&](const Object& object) {
-    return object.box.empty() ||
-           (is_furnishing(*object.label) && std::ranges::count(selection.classes, *object.label) == 0);
+    return object.box.empty() || (!selection.furnishings && is_furnishing(*object.label) &&
+                                  std::ranges::count(selection.classes, *object.label) == 0);
   });
   std::ranges::stable_sort(objects, std::greater{}, &Object::score);
   std::vector<Object> kept;
