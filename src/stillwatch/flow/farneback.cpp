@@ -11,8 +11,6 @@
 namespace stillwatch::flow {
 namespace {
 
-/// Positions in fixed point must fit 31 bits, and so must a level's area.
-constexpr int kLongestSide = 32768;
 /// A smaller band takes less time than waking a thread for it.
 constexpr size_t kSmallestBand = 12'000;
 
@@ -47,10 +45,11 @@ class Farneback::State {
     plan(current);
     for (int i = level_count_ - 1; i >= 0; --i) {
       int32_t* before = levels_[i].before.reserve(kCoefficientWords * levels_[i].area());
+      int32_t* kept = i + 1 == level_count_ ? levels_[i].kept.reserve(kCoefficientWords * levels_[i].area()) : nullptr;
       const Lookup after = lookup_for(levels_[i]);
       for_each_band(levels_[i], pool, [&](Worker& worker, Band band) {
         worker.expander.run(previous, levels_[i], band, before, {});
-        worker.expander.run(current, levels_[i], band, nullptr, after);
+        worker.expander.run(current, levels_[i], band, kept, after);
       });
       refine(i, after, pool);
     }
@@ -93,9 +92,7 @@ class Farneback::State {
     const std::vector<LevelShape> shapes = pyramid_shape(frame.width, frame.height, options_);
     level_count_ = static_cast<int>(shapes.size());
     levels_.resize(std::max(levels_.size(), shapes.size()));
-    for (int i = 0; i < level_count_; ++i) {
-      levels_[i].plan(shapes[i], frame.width, i + 1 < level_count_ ? shapes[i + 1].width : 0, kernels_.lanes);
-    }
+    for (int i = 0; i < level_count_; ++i) levels_[i].plan(shapes, i, kernels_.lanes);
     field_.u.resize(static_cast<size_t>(frame.width) * frame.height);
     field_.v.resize(field_.u.size());
     field_.height = frame.height;
@@ -103,7 +100,7 @@ class Farneback::State {
   }
 
   Lookup lookup_for(const Level& level) {
-    // Destinations outside the image read the first two rows, with no weight.
+    // Even in a single row, the kernels read two.
     const size_t area = level.area(std::max(level.height, 2));
     int32_t* words = lookup_.reserve(kCoefficientWords * area);
     return {words, words + 2 * area, level.height};
@@ -119,7 +116,8 @@ class Farneback::State {
 
   void refine(int index, Lookup after, ThreadPool& pool) {
     const LevelData& level = levels_[index];
-    Iteration iteration{level.before.data(), after, nullptr, result_of(index + 1), nullptr, result_of(index)};
+    Iteration iteration{level.before.data(),  level.kept.data(), after,           nullptr,
+                        result_of(index + 1), nullptr,           result_of(index)};
     // Bands read each other's edges, so they cannot work in place.
     const int buffers = band_count(level, pool) > 1 ? 2 : 1;
     for (int i = 0; i < options_.iterations; ++i) {

@@ -12,7 +12,9 @@ void SourceTable::plan(const Strips& strips, int source_width) {
   });
 }
 
-void Level::plan(const LevelShape& shape, int frame_width, int coarser_width, int lanes) {
+void Level::plan(const std::vector<LevelShape>& pyramid, size_t index, int lanes) {
+  const LevelShape& shape = pyramid[index];
+  full_size = index == 0;
   strips = Strips::of(shape.width, lanes);
   height = shape.height;
 
@@ -22,8 +24,8 @@ void Level::plan(const LevelShape& shape, int frame_width, int coarser_width, in
   tap_changes.resize(taps.size());
   for (size_t k = 0; k < taps.size(); ++k) tap_changes[k] = (k > 0 ? taps[k - 1] : 0) - taps[k];
 
-  from_frame.plan(strips, frame_width);
-  if (coarser_width > 0) from_coarser.plan(strips, coarser_width);
+  if (!full_size) from_frame.plan(strips, pyramid[0].width);
+  if (index + 1 < pyramid.size()) from_coarser.plan(strips, pyramid[index + 1].width);
 }
 
 }  // namespace stillwatch::flow

@@ -29,6 +29,7 @@ class SourceTable {
 struct Level {
   Strips strips;
   int height = 0;
+  bool full_size = false;
 
   int blur_radius = 0;
   std::vector<float> taps;  ///< With tap_changes, a ShrinkFilter.
@@ -36,8 +37,7 @@ struct Level {
   SourceTable from_frame;
   SourceTable from_coarser;
 
-  /// `coarser_width` is 0 for the coarsest level.
-  void plan(const LevelShape& shape, int frame_width, int coarser_width, int lanes);
+  void plan(const std::vector<LevelShape>& pyramid, size_t index, int lanes);
 
   /// The values in one channel of `rows` rows.
   std::size_t area(int rows) const { return static_cast<std::size_t>(rows) * strips.size(); }

@@ -39,20 +39,6 @@ std::vector<LevelShape> pyramid_shape(int width, int height, const Options& opti
   return levels;
 }
 
-int mirrored(int position, int size) {
-  if (position >= 0 && position < size) return position;
-  if (size == 1) return 0;
-  const int period = 2 * (size - 1);
-  const int phase = std::abs(position) % period;
-  return std::min(phase, period - phase);
-}
-
-Between resize_source(int position, int size, int source_size) {
-  const double centre = std::clamp((position + 0.5) * source_size / size - 0.5, 0.0, source_size - 1.0);
-  const int first = static_cast<int>(centre);
-  return {first, static_cast<float>(centre - first)};
-}
-
 FitFilters fit_filters(const Options& options) {
   const int radius = options.poly_n;
   const std::vector<double> weights = gaussian(radius, options.poly_sigma > 0 ? options.poly_sigma : 0.3 * radius);

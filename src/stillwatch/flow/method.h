@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "stillwatch/flow/options.h"
@@ -22,14 +24,24 @@ struct LevelShape {
 std::vector<LevelShape> pyramid_shape(int width, int height, const Options& options);
 
 /// Where a blur reads for `position` on an axis of `size` pixels: mirrored about the edge pixels.
-int mirrored(int position, int size);
+inline int mirrored(int position, int size) {
+  if (position >= 0 && position < size) return position;
+  if (size == 1) return 0;
+  const int period = 2 * (size - 1);
+  const int phase = std::abs(position) % period;
+  return std::min(phase, period - phase);
+}
 
 /// A pixel of a bilinear resize: (1 - fraction) of `first` and `fraction` of the one after it.
 struct Between {
   int first;
   float fraction;  ///< 0 where `first` is the last pixel.
 };
-Between resize_source(int position, int size, int source_size);
+inline Between resize_source(int position, int size, int source_size) {
+  const double centre = std::clamp((position + 0.5) * (1.0 * source_size / size) - 0.5, 0.0, source_size - 1.0);
+  const int first = static_cast<int>(centre);
+  return {first, static_cast<float>(centre - first)};
+}
 
 /// The least-squares fit of a quadratic polynomial is separable: each coefficient is one of these filters down the
 /// columns and one along the rows. They hold the taps from the centre outwards.

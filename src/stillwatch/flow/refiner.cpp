@@ -15,17 +15,14 @@ Refiner::Refiner(const Kernels& kernels, const Options& options, float coefficie
       radius_(options.winsize / 2),
       flow_gain_(1 / options.pyr_scale),
       // The kernels add where the method takes means, of two frames and of a window, and they work in fixed point.
-      product_scale_(1 / squared(2 * coefficient_scale * (1 << kFractionBits) * options.winsize)),
+      product_scale_(1 / squared(2 * coefficient_scale * kUnitWeight * options.winsize)),
       window_(2 * radius_ + 1),
       ones_(window_.size(), 1) {}
 
 const float* Refiner::starting_flow(const Level& level, const Planes& coarser, int y) {
   const int size = 2 * level.strips.size();
   float* flow = flow_row_.data();
-  if (coarser.u == nullptr) {
-    std::fill_n(flow, size, 0.0F);
-    return flow;
-  }
+  if (coarser.u == nullptr) return nullptr;
   const auto stretched = [&](int coarse_y) {
     float* row = stretched_.data() + coarse_y % 2 * size;
     if (std::exchange(stretched_y_[coarse_y % 2], coarse_y) != coarse_y) {
@@ -61,11 +58,17 @@ const float* Refiner::weights(const Level& level, int y) {
 EquationRow Refiner::equations(const Level& level, const Iteration& iteration, int y) {
   const float* flow = iteration.from_strips != nullptr ? iteration.from_strips + 2 * level.area(y)
                                                        : starting_flow(level, iteration.from_coarser, y);
-  return {y, iteration.before + kCoefficientWords * level.area(y), iteration.after, flow, weights(level, y)};
+  const int32_t* after = flow == nullptr ? iteration.after + kCoefficientWords * level.area(y) : nullptr;
+  return {y, iteration.before + kCoefficientWords * level.area(y), after, iteration.lookup, flow, weights(level, y)};
 }
 
-void Refiner::write_planes(const Level& level, const float* flow, int y, const Planes& planes) {
+void Refiner::write_planes(const Level& level, const float* flow, int y, const Planes& planes, Band band) {
   const size_t start = static_cast<size_t>(y) * planes.width;
+  // The row's padding may run into rows that are still to be written, but not past them.
+  if (level.strips.size() <= (band.end - y) * planes.width) {
+    kernels_.split_flow(level.strips, flow, planes.u + start, planes.v + start);
+    return;
+  }
   float* u = plain_row_.data();
   float* v = u + level.strips.size();
   kernels_.split_flow(level.strips, flow, u, v);
@@ -108,7 +111,7 @@ void Refiner::run(const Level& level, const Iteration& iteration, Band band) {
     }
     float* flow = iteration.to_strips != nullptr ? iteration.to_strips + 2 * level.area(y) : flow_row_.data();
     kernels_.solve(strips, sums, radius_, kRegulariser, flow);
-    if (iteration.to_strips == nullptr) write_planes(level, flow, y, iteration.to_planes);
+    if (iteration.to_strips == nullptr) write_planes(level, flow, y, iteration.to_planes, band);
   }
 }
 

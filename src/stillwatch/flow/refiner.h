@@ -17,8 +17,9 @@ struct Planes {
 
 /// One iteration at one level.
 struct Iteration {
-  const int32_t* before;  ///< The coefficients of the two frames.
-  Lookup after;
+  const int32_t* before;  ///< The coefficients of the two frames. `after` is needed only at the coarsest level.
+  const int32_t* after;
+  Lookup lookup;
 
   /// It starts from the flow in strips that the iteration before left, or else from the coarser level's, or else from
   /// 0.
@@ -45,7 +46,7 @@ class Refiner {
   EquationRow equations(const Level& level, const Iteration& iteration, int y);
   const float* starting_flow(const Level& level, const Planes& coarser, int y);
   const float* weights(const Level& level, int y);
-  void write_planes(const Level& level, const float* flow, int y, const Planes& planes);
+  void write_planes(const Level& level, const float* flow, int y, const Planes& planes, Band band);
 
   const Kernels& kernels_;
   int radius_;

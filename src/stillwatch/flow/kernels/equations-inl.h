@@ -9,75 +9,89 @@
 #define STILLWATCH_FLOW_EQUATIONS_INL_H
 #endif
 
-#include <hwy/cache_control.h>
-
 #include "stillwatch/flow/kernels/kernels.h"
 #include "stillwatch/flow/kernels/strips-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace stillwatch::flow::HWY_NAMESPACE {
 
-constexpr int32_t kOne = 1 << kFractionBits;
-
-/// Where the flow takes a run of pixels. It is short, to stay in the first-level cache.
+/// Where the flow takes a run of pixels. The run is short, so that its steps share data in the first-level cache.
 struct Destinations {
-  static constexpr std::ptrdiff_t kSize = 128;
+  static constexpr std::ptrdiff_t kSize = 16 * kLanes;
   /// Of the top left one of the four pixels around the destination.
   HWY_ALIGN int32_t offsets[kSize];
-  /// The bilinear weights as 16-bit pairs (top, bottom). They add up to kOne, or are 0 outside the image.
+  /// The bilinear weights as 16-bit pairs (top, bottom). They are 0 outside the image.
   HWY_ALIGN int32_t left[kSize];
   HWY_ALIGN int32_t right[kSize];
 };
 
-HWY_INLINE void find_destinations(const Strips& strips, const EquationRow& row, std::ptrdiff_t start,
-                                  std::ptrdiff_t count, Destinations& out) {
-  const hn::ScalableTag<uint32_t> du;
-  const Floats one = hn::Set(kF32, kOne);
-  const Words fraction_mask = hn::Set(kI32, kOne - 1);
-  const auto x_end = hn::Set(du, (strips.width - 1) * kOne);
-  const auto y_end = hn::Set(du, (row.after.height - 1) * kOne);
-  const Words stride = hn::Set(kI32, strips.size());
-  const Floats y = hn::Set(kF32, row.y * kOne);
-  const std::ptrdiff_t first_step = start / kLanes;
-  Floats x = hn::Mul(hn::Add(strip_starts(strips), hn::Set(kF32, first_step)), one);
+HWY_NOINLINE void find_destinations(const Strips& strips, const EquationRow& row, std::ptrdiff_t start,
+                                    std::ptrdiff_t count, Destinations& out) {
+  // A single row or column has no pixels to lie between.
+  if (strips.width == 1 || row.lookup.height == 1) {
+    out = {};
+    return;
+  }
+  const hn::ScalableTag<uint16_t> du;
+  const auto unsigned_halves = [&](Words words) HWY_ATTR { return hn::BitCast(du, words); };
+  // Positions have the whole pixels in their high half and the fraction in their low half.
+  const Floats pixel = hn::Set(kF32, 1 << 16);
+  const Floats y = hn::Set(kF32, row.y << 16);
+  Floats x = hn::Mul(hn::Add(strip_starts(strips), hn::Set(kF32, start / kLanes)), pixel);
+  const auto last_corner = unsigned_halves(hn::Set(kI32, (row.lookup.height - 2) << 16 | (strips.width - 2)));
+  const Halves strides = as_halves(hn::Set(kI32, strips.size() << 16 | 1));
   const float* flow = row.flow + 2 * start;
-  for (std::ptrdiff_t i = 0; i < count; i += kLanes, x = hn::Add(x, one)) {
-    const Words to_x = hn::ConvertInRangeTo(kI32, hn::MulAdd(hn::Load(kF32, flow + 2 * i), one, x));
-    const Words to_y = hn::ConvertInRangeTo(kI32, hn::MulAdd(hn::Load(kF32, flow + 2 * i + kLanes), one, y));
-    const auto inside =
-        hn::RebindMask(kI32, hn::And(hn::Lt(hn::BitCast(du, to_x), x_end), hn::Lt(hn::BitCast(du, to_y), y_end)));
-    const Words offset = hn::MulAdd(hn::ShiftRight<kFractionBits>(to_y), stride, hn::ShiftRight<kFractionBits>(to_x));
-    const Words down = hn::And(to_y, fraction_mask);
-    const Words vertical =
-        hn::IfThenElseZero(inside, hn::Or(hn::ShiftLeft<16>(down), hn::Sub(hn::Set(kI32, kOne), down)));
-    const auto across = hn::BitCast(kI16, hn::ShiftLeft<15 - kFractionBits>(hn::And(to_x, fraction_mask)));
-    const Words right = hn::BitCast(kI32, hn::MulFixedPoint15(hn::BitCast(kI16, vertical), hn::DupEven(across)));
-    hn::Store(hn::IfThenElseZero(inside, offset), kI32, out.offsets + i);
+  for (std::ptrdiff_t i = 0; i < count; i += kLanes, x = hn::Add(x, pixel)) {
+    const Words to_x = hn::ConvertInRangeTo(kI32, hn::MulAdd(hn::Load(kF32, flow + 2 * i), pixel, x));
+    const Words to_y = hn::ConvertInRangeTo(kI32, hn::MulAdd(hn::Load(kF32, flow + 2 * i + kLanes), pixel, y));
+    const Words corner = as_words(hn::OddEven(as_halves(to_y), as_halves(hn::ShiftRight<16>(to_x))));
+    const Words clamped = hn::BitCast(kI32, hn::Min(unsigned_halves(corner), last_corner));
+    const Words down = hn::BitCast(kI32, hn::ShiftRight<2>(hn::DupEven(unsigned_halves(to_y))));
+    const Halves across = hn::BitCast(kI16, hn::ShiftRight<1>(hn::DupEven(unsigned_halves(to_x))));
+    // The unit weight is all ones, so XOR subtracts from it.
+    const Words vertical = hn::IfThenElseZero(hn::Eq(corner, clamped), hn::Xor(down, hn::Set(kI32, kUnitWeight)));
+    const Words right = as_words(hn::MulFixedPoint15(as_halves(vertical), across));
+    hn::Store(hn::WidenMulPairwiseAdd(kI32, as_halves(clamped), strides), kI32, out.offsets + i);
     hn::Store(hn::Sub(vertical, right), kI32, out.left + i);
     hn::Store(right, kI32, out.right + i);
   }
 }
 
-/// low × low + high × high, for the 16-bit halves of each word.
-HWY_INLINE Words dot(Words a, Words b) {
-  return hn::WidenMulPairwiseAdd(kI32, hn::BitCast(kI16, a), hn::BitCast(kI16, b));
+/// low × low + high × high, for the halves of each word.
+HWY_INLINE Words dot(Words a, Words b) { return hn::WidenMulPairwiseAdd(kI32, as_halves(a), as_halves(b)); }
+
+/// The coefficients in the order of their words.
+enum Coefficient { kBx, kXx, kBy, kXy, kYy, kCoefficients };
+
+/// Takes the coefficients out of their words, times `b_weight` or `a_weight`, which is given in the high half.
+HWY_INLINE void unpack(const int32_t* words, Words b_weight, Words a_weight, Words* out) {
+  out[kBx] = dot(hn::Load(kI32, words), b_weight);
+  out[kXx] = dot(hn::Load(kI32, words), a_weight);
+  out[kBy] = dot(hn::Load(kI32, words + kLanes), b_weight);
+  out[kXy] = dot(hn::Load(kI32, words + kLanes), a_weight);
+  out[kYy] = dot(hn::Load(kI32, words + 2 * kLanes), a_weight);
 }
 
-struct Coefficients {
-  Words bx, by, xx, yy, xy;
+/// The rows of a Lookup that an offset of 0 stands for.
+struct LookupRows {
+  const int32_t* top;
+  const int32_t* bottom;
+  const int32_t* fifths;
 };
 
-/// The later frame's coefficients at a vector of destinations, times kOne.
-HWY_INLINE Coefficients sample(const Lookup& lookup, std::ptrdiff_t stride, const int32_t* offsets, Words left,
-                               Words right) {
+/// Gives the later frame's coefficients at a vector of destinations, times kUnitWeight.
+HWY_INLINE void sample(const LookupRows& rows, const int32_t* offsets, Words left, Words right, Words* out) {
   // One 128-bit load holds four coefficients of two neighbours. Interleaving it with the one below gives the
   // (top, bottom) pairs that the weights multiply.
   const auto columns = [&](int lane, Words& left_column, Words& right_column) HWY_ATTR {
-    const auto top = hn::BitCast(kI16, load_blocks<2>(lookup.pairs, offsets + lane));
-    const auto bottom = hn::BitCast(kI16, load_blocks<2>(lookup.pairs + 2 * stride, offsets + lane));
-    left_column = hn::BitCast(kI32, hn::InterleaveLower(kI16, top, bottom));
-    right_column = hn::BitCast(kI32, hn::InterleaveUpper(kI16, top, bottom));
+    const Halves top = as_halves(load_blocks<2>(rows.top, offsets + lane));
+    const Halves bottom = as_halves(load_blocks<2>(rows.bottom, offsets + lane));
+    left_column = as_words(hn::InterleaveLower(kI16, top, bottom));
+    right_column = as_words(hn::InterleaveUpper(kI16, top, bottom));
   };
+  const auto mix = [&](Words a, Words b) HWY_ATTR { return hn::Add(dot(a, left), dot(b, right)); };
+  const Quad<int32_t> fifths = gather_quad(rows.fifths, offsets);
+  out[4] = mix(fifths.a, fifths.b);
   Quad<int32_t> l;
   Quad<int32_t> r;
   columns(0, l.a, r.a);
@@ -86,69 +100,115 @@ HWY_INLINE Coefficients sample(const Lookup& lookup, std::ptrdiff_t stride, cons
   columns(3, l.d, r.d);
   l = transposed(l);
   r = transposed(r);
-  const Quad<int32_t> cross = gather_quad(lookup.cross + stride, offsets);
-  const auto mix = [&](Words a, Words b) HWY_ATTR { return hn::Add(dot(a, left), dot(b, right)); };
-  return {mix(l.a, r.a), mix(l.b, r.b), mix(l.c, r.c), mix(l.d, r.d), mix(cross.a, cross.b)};
+  out[0] = mix(l.a, r.a);
+  out[1] = mix(l.b, r.b);
+  out[2] = mix(l.c, r.c);
+  out[3] = mix(l.d, r.d);
 }
 
+/// Gives A and b₀ - b₁, times 2 × kUnitWeight. Outside the image, where `after` is 0, the earlier frame's A counts
+/// twice.
+HWY_INLINE void combine(const int32_t* before, const Words* after, hn::Mask<decltype(kI32)> outside, Floats* out) {
+  const Words high = hn::Set(kI32, kUnitWeight << 16);
+  Words own[kCoefficients];
+  unpack(before, hn::Set(kI32, kUnitWeight), hn::Add(high, hn::IfThenElseZero(outside, high)), own);
+  for (int c = 0; c < kCoefficients; ++c) {
+    out[c] = hn::ConvertTo(kF32, c == kBx || c == kBy ? hn::Sub(own[c], after[c]) : hn::Add(own[c], after[c]));
+  }
+}
+
+/// Where a row's products go. With `Slide` they also enter the sums down the columns.
 template <bool Slide>
-HWY_NOINLINE void multiply_row(const Strips& strips, const EquationRow row, const float* leaving, float* products,
-                               float* sums) {
+struct ProductRow {
+  const float* weights;
+  const float* leaving;
+  float* products;
+  float* sums;
+
+  /// Multiplies out A·d = Δb for the vector of pixels at index `i`.
+  HWY_INLINE void put(std::ptrdiff_t i, const Floats* equation) const {
+    const Floats weight = hn::Load(kF32, weights + i);
+    const Floats xx = hn::Mul(weight, equation[kXx]);
+    const Floats yy = hn::Mul(weight, equation[kYy]);
+    const Floats xy = hn::Mul(weight, equation[kXy]);
+    const Floats xy_squared = hn::Mul(xy, equation[kXy]);
+    const Floats terms[] = {hn::MulAdd(xx, equation[kXx], xy_squared), hn::MulAdd(yy, equation[kYy], xy_squared),
+                            hn::Mul(xy, hn::Add(equation[kXx], equation[kYy])),
+                            hn::MulAdd(xx, equation[kBx], hn::Mul(xy, equation[kBy])),
+                            hn::MulAdd(yy, equation[kBy], hn::Mul(xy, equation[kBx]))};
+    for (int term = 0; term < kProducts; ++term) {
+      const std::ptrdiff_t at = kProducts * i + term * kLanes;
+      if constexpr (Slide) {
+        const Floats change = hn::Sub(terms[term], hn::Load(kF32, leaving + at));
+        hn::Store(hn::Add(hn::Load(kF32, sums + at), change), kF32, sums + at);
+      }
+      hn::Store(terms[term], kF32, products + at);
+    }
+  }
+};
+
+/// Makes the equations of a run of pixels, without the flow's part. Not inlined, so that its pointers stay in
+/// registers.
+HWY_NOINLINE void look_up(const LookupRows rows, const Destinations& to, const int32_t* before, std::ptrdiff_t count,
+                          Floats* equations) {
+  for (std::ptrdiff_t i = 0; i < count; i += kLanes, equations += kCoefficients) {
+    const Words left = hn::Load(kI32, to.left + i);
+    const Words right = hn::Load(kI32, to.right + i);
+    Words after[kCoefficients];
+    sample(rows, to.offsets + i, left, right, after);
+    combine(before + kCoefficientWords * i, after, hn::Eq(hn::Or(left, right), hn::Zero(kI32)), equations);
+  }
+}
+
+/// Three short loops are faster than one long one, whose chain of dependent steps outgrows the processor's window.
+template <bool Slide>
+HWY_NOINLINE void multiply_moved(const Strips& strips, const EquationRow row, const ProductRow<Slide> out) {
   const std::ptrdiff_t size = strips.size();
-  const std::ptrdiff_t ahead = HWY_MIN(row.y + 3, row.after.height - 1) * size;
+  const LookupRows rows{row.lookup.quads, row.lookup.quads + 2 * size, row.lookup.fifths + size};
+  const std::ptrdiff_t ahead = HWY_MIN(row.y + 3, row.lookup.height - 1) * size;
   Destinations to;
+  Floats equations[Destinations::kSize / kLanes * kCoefficients];
   for (std::ptrdiff_t start = 0; start < size; start += Destinations::kSize) {
     const std::ptrdiff_t count = HWY_MIN(size - start, Destinations::kSize);
     find_destinations(strips, row, start, count, to);
-    for (std::ptrdiff_t k = 0; k < count; k += kLanes) {
-      const std::ptrdiff_t i = start + k;
-      // The strips read the lookup in runs that are too short for the processor to foresee.
-      for (int line = 0; line < 2 * kLanes; line += 16) hwy::Prefetch(row.after.pairs + 2 * (ahead + i) + line);
-      hwy::Prefetch(row.after.cross + ahead + i);
-      const Words left = hn::Load(kI32, to.left + k);
-      const Words right = hn::Load(kI32, to.right + k);
-      const Coefficients after = sample(row.after, size, to.offsets + k, left, right);
-
-      // Outside the image the earlier frame's A stands in for the later one's, so it counts twice.
-      const Words low = hn::Set(kI32, kOne);
-      const Words high = hn::Set(kI32, kOne << 16);
-      const Words a_low = hn::Add(low, hn::IfThenElseZero(hn::Eq(hn::Or(left, right), hn::Zero(kI32)), low));
-      const Words a_high = hn::ShiftLeft<16>(a_low);
-      const int32_t* before = row.before + kCoefficientWords * i;
-      const Words b = hn::Load(kI32, before);
-      const Words diagonal = hn::Load(kI32, before + kLanes);
-      const Floats xx = hn::ConvertTo(kF32, hn::Add(dot(diagonal, a_low), after.xx));
-      const Floats yy = hn::ConvertTo(kF32, hn::Add(dot(diagonal, a_high), after.yy));
-      const Floats xy = hn::ConvertTo(kF32, hn::Add(dot(hn::Load(kI32, before + 2 * kLanes), a_high), after.xy));
+    look_up(rows, to, row.before + kCoefficientWords * start, count, equations);
+    const Floats* given = equations;
+    for (std::ptrdiff_t i = start; i < start + count; i += kLanes, given += kCoefficients) {
+      // The strips read the lookup in pieces that are too short for the processor to foresee.
+      prefetch<2 * kLanes>(row.lookup.quads + 2 * (ahead + i));
+      prefetch<kLanes>(row.lookup.fifths + ahead + i);
       const Floats u = hn::Load(kF32, row.flow + 2 * i);
       const Floats v = hn::Load(kF32, row.flow + 2 * i + kLanes);
-      const Floats bx = hn::MulAdd(xx, u, hn::MulAdd(xy, v, hn::ConvertTo(kF32, hn::Sub(dot(b, low), after.bx))));
-      const Floats by = hn::MulAdd(xy, u, hn::MulAdd(yy, v, hn::ConvertTo(kF32, hn::Sub(dot(b, high), after.by))));
-
-      const auto put = [&](int term, Floats product) HWY_ATTR {
-        const std::ptrdiff_t at = kProducts * i + term * kLanes;
-        if constexpr (Slide) {
-          hn::Store(hn::Add(hn::Load(kF32, sums + at), hn::Sub(product, hn::Load(kF32, leaving + at))), kF32,
-                    sums + at);
-        }
-        hn::Store(product, kF32, products + at);
-      };
-      const Floats weight = hn::Load(kF32, row.weights + i);
-      const Floats weighted_xx = hn::Mul(weight, xx);
-      const Floats weighted_yy = hn::Mul(weight, yy);
-      const Floats weighted_xy = hn::Mul(weight, xy);
-      const Floats xy_squared = hn::Mul(weighted_xy, xy);
-      put(0, hn::MulAdd(weighted_xx, xx, xy_squared));
-      put(1, hn::MulAdd(weighted_yy, yy, xy_squared));
-      put(2, hn::Mul(weighted_xy, hn::Add(xx, yy)));
-      put(3, hn::MulAdd(weighted_xx, bx, hn::Mul(weighted_xy, by)));
-      put(4, hn::MulAdd(weighted_yy, by, hn::Mul(weighted_xy, bx)));
+      const Floats equation[] = {hn::MulAdd(given[kXx], u, hn::MulAdd(given[kXy], v, given[kBx])), given[kXx],
+                                 hn::MulAdd(given[kYy], v, hn::MulAdd(given[kXy], u, given[kBy])), given[kXy],
+                                 given[kYy]};
+      out.put(i, equation);
     }
   }
 }
 
+/// With no flow yet, each pixel meets itself. The last row and column have no neighbours, so they count as outside.
+template <bool Slide>
+HWY_NOINLINE void multiply_unmoved(const Strips& strips, const EquationRow row, const ProductRow<Slide> out) {
+  const Floats end = hn::Set(kF32, row.y + 1 < row.lookup.height ? strips.width - 1 : 0);
+  Floats x = strip_starts(strips);
+  for (std::ptrdiff_t i = 0, size = strips.size(); i < size; i += kLanes, x = hn::Add(x, hn::Set(kF32, 1))) {
+    const auto outside = hn::RebindMask(kI32, hn::Ge(x, end));
+    Words after[kCoefficients];
+    const Words weight = hn::IfThenZeroElse(outside, hn::Set(kI32, kUnitWeight));
+    unpack(row.after + kCoefficientWords * i, weight, hn::ShiftLeft<16>(weight), after);
+    Floats equation[kCoefficients];
+    combine(row.before + kCoefficientWords * i, after, outside, equation);
+    out.put(i, equation);
+  }
+}
+
 inline void multiply(const Strips& strips, const EquationRow& row, const float* leaving, float* products, float* sums) {
-  (sums != nullptr ? multiply_row<true> : multiply_row<false>)(strips, row, leaving, products, sums);
+  const auto into = [&](auto out) HWY_ATTR {
+    row.flow != nullptr ? multiply_moved(strips, row, out) : multiply_unmoved(strips, row, out);
+  };
+  sums != nullptr ? into(ProductRow<true>{row.weights, leaving, products, sums})
+                  : into(ProductRow<false>{row.weights, products, products, products});
 }
 
 inline void solve(const Strips& strips, float* sums, int radius, float regulariser, float* flow) {

@@ -15,75 +15,96 @@ HWY_BEFORE_NAMESPACE();
 namespace stillwatch::flow::HWY_NAMESPACE {
 
 /// Rounds to an integer in the low half of each word: adding 1.5 × 2²³ leaves a float no bits for a fraction.
-HWY_INLINE Words rounded(Floats value, float factor = 1) {
-  const Floats offset = hn::Set(kF32, 0x1.8p23F);
-  return hn::BitCast(kI32, factor == 1 ? hn::Add(value, offset) : hn::MulAdd(value, hn::Set(kF32, factor), offset));
+HWY_INLINE Words rounded(Floats value) { return hn::BitCast(kI32, hn::Add(value, hn::Set(kF32, 0x1.8p23F))); }
+HWY_INLINE Words rounded_half(Floats value) {
+  return hn::BitCast(kI32, hn::MulAdd(value, hn::Set(kF32, 0.5F), hn::Set(kF32, 0x1.8p23F)));
 }
 
 HWY_INLINE Words join_low_halves(Words low, Words high) {
-  return hn::BitCast(kI32, hn::OddEven(hn::BitCast(kI16, hn::ShiftLeft<16>(high)), hn::BitCast(kI16, low)));
+  return as_words(hn::OddEven(as_halves(hn::ShiftLeft<16>(high)), as_halves(low)));
 }
 
-/// Applies the three filters down the columns. A `Radius` other than 0 is the taps' radius, known to the compiler.
-template <int Radius>
-HWY_INLINE void filter_down(std::ptrdiff_t size, const float* const* rows, const FitTaps taps,
-                            float* HWY_RESTRICT out) {
-  const int radius = Radius != 0 ? Radius : taps.radius;
-  for (std::ptrdiff_t i = 0; i < size; i += kLanes, out += 3 * kLanes) {
-    const Floats centre = hn::Load(kF32, rows[radius] + i);
-    Floats smooth = hn::Mul(centre, hn::Set(kF32, taps.smooth[0]));
-    Floats slope = hn::Zero(kF32);
-    Floats curvature = hn::Mul(centre, hn::Set(kF32, taps.curvature[0]));
-    for (int k = 1; k <= radius; ++k) {
-      const Floats above = hn::Load(kF32, rows[radius - k] + i);
-      const Floats below = hn::Load(kF32, rows[radius + k] + i);
-      const Floats sum = hn::Add(below, above);
-      smooth = hn::MulAdd(sum, hn::Set(kF32, taps.smooth[k]), smooth);
-      slope = hn::MulAdd(hn::Sub(below, above), hn::Set(kF32, taps.slope[k]), slope);
-      curvature = hn::MulAdd(sum, hn::Set(kF32, taps.curvature[k]), curvature);
+/// Applies the three filters down the columns, giving three channels.
+HWY_INLINE void filter_down(std::ptrdiff_t size, const float* const* rows, const FitTaps& taps, float* out) {
+  constexpr int kGroup = 3;
+  const float* const* centre = rows + taps.radius;
+  in_groups<kGroup>(size, [&](std::ptrdiff_t i) HWY_ATTR {
+    Floats smooth[kGroup];
+    Floats slope[kGroup];
+    Floats curvature[kGroup];
+    for (int j = 0; j < kGroup; ++j) {
+      const Floats pixel = hn::Load(kF32, *centre + i + j * kLanes);
+      smooth[j] = hn::Mul(pixel, hn::Set(kF32, taps.smooth[0]));
+      slope[j] = hn::Zero(kF32);
+      curvature[j] = hn::Mul(pixel, hn::Set(kF32, taps.curvature[0]));
     }
-    hn::Store(smooth, kF32, out);
-    hn::Store(slope, kF32, out + kLanes);
-    hn::Store(curvature, kF32, out + 2 * kLanes);
-  }
-}
-
-/// Filters filter_down's results along the row, and packs the coefficients.
-template <int Radius>
-HWY_INLINE void filter_across(std::ptrdiff_t size, const float* HWY_RESTRICT columns, const FitTaps taps,
-                              const int32_t* above, int32_t* out) {
-  const int radius = Radius != 0 ? Radius : taps.radius;
-  for (std::ptrdiff_t i = 0; i < 3 * size; i += 3 * kLanes) {
-    const auto at = [&](int step, int channel)
-                        HWY_ATTR { return hn::Load(kF32, columns + i + (3 * step + channel) * kLanes); };
-    Floats bx = hn::Zero(kF32);
-    Floats by = hn::Mul(at(0, 1), hn::Set(kF32, taps.smooth[0]));
-    Floats xx = hn::Mul(at(0, 0), hn::Set(kF32, taps.curvature[0]));
-    Floats yy = hn::Mul(at(0, 2), hn::Set(kF32, taps.smooth[0]));
-    Floats xy = hn::Zero(kF32);
-    for (int k = 1; k <= radius; ++k) {
-      const Floats smooth = hn::Set(kF32, taps.smooth[k]);
-      const Floats slope = hn::Set(kF32, taps.slope[k]);
-      bx = hn::MulAdd(hn::Sub(at(k, 0), at(-k, 0)), slope, bx);
-      xx = hn::MulAdd(hn::Add(at(k, 0), at(-k, 0)), hn::Set(kF32, taps.curvature[k]), xx);
-      by = hn::MulAdd(hn::Add(at(k, 1), at(-k, 1)), smooth, by);
-      xy = hn::MulAdd(hn::Sub(at(k, 1), at(-k, 1)), slope, xy);
-      yy = hn::MulAdd(hn::Add(at(k, 2), at(-k, 2)), smooth, yy);
+    for (std::ptrdiff_t k = 1; k <= taps.radius; ++k) {
+      for (int j = 0; j < kGroup; ++j) {
+        const Floats above = hn::Load(kF32, centre[-k] + i + j * kLanes);
+        const Floats below = hn::Load(kF32, centre[k] + i + j * kLanes);
+        const Floats sum = hn::Add(below, above);
+        slope[j] = hn::MulAdd(hn::Sub(below, above), hn::Set(kF32, taps.slope[k]), slope[j]);
+        smooth[j] = hn::MulAdd(sum, hn::Set(kF32, taps.smooth[k]), smooth[j]);
+        curvature[j] = hn::MulAdd(sum, hn::Set(kF32, taps.curvature[k]), curvature[j]);
+      }
     }
-    const Words xy_above = hn::ShiftRight<16>(hn::Load(kI32, above + i + 2 * kLanes));
-    hn::Store(join_low_halves(rounded(bx), rounded(by)), kI32, out + i);
-    hn::Store(join_low_halves(rounded(xx), rounded(yy)), kI32, out + i + kLanes);
-    hn::Store(join_low_halves(xy_above, rounded(xy, 0.5F)), kI32, out + i + 2 * kLanes);
-  }
+    for (int j = 0; j < kGroup; ++j) {
+      float* step = out + 3 * (i + j * kLanes);
+      hn::Store(smooth[j], kF32, step);
+      hn::Store(slope[j], kF32, step + kLanes);
+      hn::Store(curvature[j], kF32, step + 2 * kLanes);
+    }
+  });
 }
 
+/// Applies an even filter and the slope along one of those channels. `word(even, slope, index)` packs the results.
+template <class Word>
+HWY_INLINE void filter_across(std::ptrdiff_t size, const float* channel, const float* even_taps, const FitTaps& taps,
+                              int32_t* out, const Word& word) {
+  constexpr int kGroup = 4;
+  constexpr std::ptrdiff_t kStep = 3 * kLanes;
+  in_groups<kGroup>(size, [&](std::ptrdiff_t i) HWY_ATTR {
+    const float* centre = channel + 3 * i;
+    Floats even[kGroup];
+    Floats slope[kGroup];
+    for (int j = 0; j < kGroup; ++j) {
+      even[j] = hn::Mul(hn::Load(kF32, centre + j * kStep), hn::Set(kF32, even_taps[0]));
+      slope[j] = hn::Zero(kF32);
+    }
+    for (std::ptrdiff_t k = 1; k <= taps.radius; ++k) {
+      for (int j = 0; j < kGroup; ++j) {
+        const Floats left = hn::Load(kF32, centre + (j - k) * kStep);
+        const Floats right = hn::Load(kF32, centre + (j + k) * kStep);
+        even[j] = hn::MulAdd(hn::Add(right, left), hn::Set(kF32, even_taps[k]), even[j]);
+        slope[j] = hn::MulAdd(hn::Sub(right, left), hn::Set(kF32, taps.slope[k]), slope[j]);
+      }
+    }
+    for (int j = 0; j < kGroup; ++j) {
+      const std::ptrdiff_t index = 3 * i + j * kStep;
+      hn::Store(word(even[j], slope[j], index), kI32, out + index);
+    }
+  });
+}
+
+/// A `Radius` other than 0 lets the compiler unroll the taps.
 template <int Radius>
-HWY_NOINLINE void fit_with(const Strips& strips, const float* const* rows, const FitTaps& taps, const int32_t* above,
-                           float* scratch, int32_t* out) {
+HWY_NOINLINE HWY_FLATTEN void fit_with(const Strips& strips, const float* const* rows, FitTaps taps,
+                                       const int32_t* above, float* scratch, int32_t* out) {
+  if (Radius != 0) taps.radius = Radius;
+  const std::ptrdiff_t size = strips.size();
   float* columns = scratch + 3 * kLanes * taps.radius;
-  filter_down<Radius>(strips.size(), rows, taps, columns);
+  filter_down(size, rows, taps, columns);
   extend<3>(strips, taps.radius, columns);
-  filter_across<Radius>(strips.size(), columns, taps, above, out);
+  filter_across(size, columns, taps.curvature, taps, out, [](Floats xx, Floats bx, std::ptrdiff_t /*index*/) HWY_ATTR {
+    return join_low_halves(rounded(bx), rounded(xx));
+  });
+  filter_across(size, columns + kLanes, taps.smooth, taps, out + kLanes,
+                [](Floats by, Floats xy, std::ptrdiff_t /*index*/)
+                    HWY_ATTR { return join_low_halves(rounded(by), rounded_half(xy)); });
+  filter_across(size, columns + 2 * kLanes, taps.smooth, taps, out + 2 * kLanes,
+                [&](Floats yy, Floats /*slope*/, std::ptrdiff_t index) HWY_ATTR {
+                  return join_low_halves(hn::ShiftRight<16>(hn::Load(kI32, above + 2 * kLanes + index)), rounded(yy));
+                });
 }
 
 inline void fit(const Strips& strips, const float* const* rows, const FitTaps& taps, const int32_t* above,
@@ -94,8 +115,8 @@ inline void fit(const Strips& strips, const float* const* rows, const FitTaps& t
 
 inline void fill_lookup(const Strips& strips, const int32_t* coefficients, int y, Lookup lookup) {
   const std::ptrdiff_t start = std::ptrdiff_t{y} * strips.size();
-  to_plain<kCoefficientWords, 2>(strips.steps, coefficients, lookup.pairs + 2 * start);
-  to_plain<kCoefficientWords, 1>(strips.steps, coefficients + 2 * kLanes, lookup.cross + start);
+  to_plain<kCoefficientWords, 2>(strips.steps, coefficients, lookup.quads + 2 * start);
+  to_plain<kCoefficientWords, 1>(strips.steps, coefficients + 2 * kLanes, lookup.fifths + start);
 }
 
 }  // namespace stillwatch::flow::HWY_NAMESPACE

@@ -18,7 +18,7 @@
 namespace stillwatch::flow::HWY_NAMESPACE {
 
 Kernels kernels() {
-  return {nullptr, kLanes, blend_bytes, shrink, fit, fill_lookup, stretch, blend, multiply, solve, split_flow};
+  return {nullptr, kLanes, blend_bytes, shrink, soften, fit, fill_lookup, stretch, blend, multiply, solve, split_flow};
 }
 
 }  // namespace stillwatch::flow::HWY_NAMESPACE

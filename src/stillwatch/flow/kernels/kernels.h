@@ -11,12 +11,14 @@
 namespace stillwatch::flow {
 
 /// A pixel's five polynomial coefficients are 16-bit integers in three words, low half first:
-/// (bx, by), (xx, yy), (xy / 2 of the pixel above, xy / 2).
+/// (bx, xx), (by, xy / 2), (yy of the pixel above, yy).
 constexpr int kCoefficientWords = 3;
 /// The distinct terms of AᵀA and AᵀΔb.
 constexpr int kProducts = 5;
-/// Positions between pixels are rounded to this many bits.
-constexpr int kFractionBits = 13;
+/// What the integer weights of a bilinear sample add up to.
+constexpr int kUnitWeight = (1 << 14) - 1;
+/// Coordinates are 16-bit integers in places.
+constexpr int kLongestSide = 1 << 14;
 /// Kernels may read this many values past the end of a plain row of floats or words, without using them.
 constexpr int kOverread = 4;
 
@@ -43,8 +45,8 @@ struct FitTaps {
 
 /// The later frame's coefficients in plain rows of Strips::size() pixels, to be read at any position.
 struct Lookup {
-  int32_t* pairs;  ///< The first two words of each pixel.
-  int32_t* cross;  ///< The third.
+  int32_t* quads;   ///< The first two words of each pixel.
+  int32_t* fifths;  ///< The third.
   int height;
 };
 
@@ -52,8 +54,9 @@ struct Lookup {
 struct EquationRow {
   int y;
   const int32_t* before;  ///< The earlier frame's coefficients.
-  Lookup after;
-  const float* flow;     ///< Two channels: u and v.
+  const int32_t* after;   ///< The later frame's. Read only where `flow` is null.
+  Lookup lookup;
+  const float* flow;     ///< Two channels, u and v. Null stands for no motion.
   const float* weights;  ///< Of each pixel's products.
 };
 
@@ -66,8 +69,10 @@ struct Kernels {
   void (*blend_bytes)(const uint8_t* const* rows, const float* weights, int count, int width, float* out);
   /// Filters a plain row into strips. Each pixel's taps start at its `first`.
   void (*shrink)(const Strips& strips, const float* plain, Sources sources, ShrinkFilter filter, float* out);
-  /// Fits polynomials to the middle one of 2 × radius + 1 rows. `above` is the result for the row before, and may be
-  /// `out`. `scratch` holds three channels with a margin of the radius.
+  /// The same for the full-size level, whose filter is (1 2 1) and whose plain row starts at x = -1.
+  void (*soften)(const Strips& strips, const float* plain, float* out);
+  /// Fits polynomials to the middle one of 2 × radius + 1 rows. `above` is the result for the row before.
+  /// `scratch` holds three channels with a margin of the radius.
   void (*fit)(const Strips& strips, const float* const* rows, const FitTaps& taps, const int32_t* above, float* scratch,
               int32_t* out);
   /// Copies a row of coefficients to row `y` of a Lookup.

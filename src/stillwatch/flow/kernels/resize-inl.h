@@ -19,36 +19,30 @@ HWY_INLINE Floats load_floats(const uint8_t* bytes) {
   return hn::ConvertTo(kF32, hn::PromoteTo(kI32, hn::LoadU(hn::Rebind<uint8_t, decltype(kF32)>(), bytes)));
 }
 
-/// `size` is at least four vectors. The sums stay in registers, four at a time so that they do not wait on each other.
-template <class T>
-HWY_INLINE void blend_four(const T* const* rows, const float* weights, int count, std::ptrdiff_t x, float* out) {
-  Floats weight = hn::Set(kF32, weights[0]);
-  Floats sums[4];
-  for (int i = 0; i < 4; ++i) sums[i] = hn::Mul(weight, load_floats(rows[0] + x + i * kLanes));
+template <int Count, class T>
+HWY_INLINE void blend_group(const T* const* rows, const float* weights, int count, std::ptrdiff_t i, float* out) {
+  Floats sums[Count];
+  for (int j = 0; j < Count; ++j) sums[j] = hn::Mul(hn::Set(kF32, weights[0]), load_floats(rows[0] + i + j * kLanes));
   for (int k = 1; k < count; ++k) {
-    weight = hn::Set(kF32, weights[k]);
-    for (int i = 0; i < 4; ++i) sums[i] = hn::MulAdd(weight, load_floats(rows[k] + x + i * kLanes), sums[i]);
+    for (int j = 0; j < Count; ++j) {
+      sums[j] = hn::MulAdd(hn::Set(kF32, weights[k]), load_floats(rows[k] + i + j * kLanes), sums[j]);
+    }
   }
-  for (int i = 0; i < 4; ++i) hn::StoreU(sums[i], kF32, out + x + i * kLanes);
+  for (int j = 0; j < Count; ++j) hn::StoreU(sums[j], kF32, out + i + j * kLanes);
 }
 
 inline void blend(const float* const* rows, const float* weights, int count, int size, float* out) {
-  std::ptrdiff_t x = 0;
-  for (; x + 4 * kLanes <= size; x += 4 * kLanes) blend_four(rows, weights, count, x, out);
-  for (; x < size; x += kLanes) {
-    Floats sum = hn::Zero(kF32);
-    for (int k = 0; k < count; ++k) sum = hn::MulAdd(hn::Set(kF32, weights[k]), load_floats(rows[k] + x), sum);
-    hn::Store(sum, kF32, out + x);
-  }
+  std::ptrdiff_t i = 0;
+  for (; i + 8 * kLanes <= size; i += 8 * kLanes) blend_group<8>(rows, weights, count, i, out);
+  for (; i < size; i += kLanes) blend_group<1>(rows, weights, count, i, out);
 }
 
 inline void blend_bytes(const uint8_t* const* rows, const float* weights, int count, int width, float* out) {
-  // The caller's rows have no padding, so the last vectors overlap.
-  if (width >= 4 * kLanes) {
-    for (std::ptrdiff_t x = 0; x < width; x += 4 * kLanes) {
-      blend_four(rows, weights, count, HWY_MIN(x, width - 4 * kLanes), out);
-    }
-    return;
+  if (width >= 8 * kLanes) {
+    return in_groups<8>(width, [&](std::ptrdiff_t x) HWY_ATTR { blend_group<8>(rows, weights, count, x, out); });
+  }
+  if (width >= 2 * kLanes) {
+    return in_groups<2>(width, [&](std::ptrdiff_t x) HWY_ATTR { blend_group<2>(rows, weights, count, x, out); });
   }
   std::fill_n(out, width, 0.0F);
   for (int k = 0; k < count; ++k) {
@@ -76,6 +70,26 @@ inline void shrink(const Strips& strips, const float* plain, Sources sources, Sh
       hn::Store(sum, kF32, out + i);
     }
   }
+}
+
+inline void soften(const Strips& strips, const float* plain, float* out) {
+  HWY_ALIGN int32_t starts[kLanes];
+  hn::Store(hn::ConvertTo(kI32, strip_starts(strips)), kI32, starts);
+  // Each round transposes four new pixels of every strip, and carries the last two over to the next.
+  const Quad<float> head = gather_quad(plain, starts);
+  Floats pair = hn::Add(head.a, head.b);
+  Floats last = head.b;
+  for (std::ptrdiff_t step = 0, steps = strips.steps; step < steps; step += 4) {
+    const Quad<float> pixels = gather_quad(plain + step + 2, starts);
+    const Floats pairs[] = {pair, hn::Add(last, pixels.a), hn::Add(pixels.a, pixels.b), hn::Add(pixels.b, pixels.c),
+                            hn::Add(pixels.c, pixels.d)};
+    for (int j = 0; j < 4 && step + j < steps; ++j) {
+      hn::Store(hn::Add(pairs[j], pairs[j + 1]), kF32, out + (step + j) * kLanes);
+    }
+    pair = pairs[4];
+    last = pixels.d;
+  }
+  extend<1>(strips, 0, out);
 }
 
 inline void stretch(const Strips& strips, const float* u, const float* v, Sources sources, float* flow) {

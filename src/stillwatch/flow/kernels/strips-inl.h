@@ -8,6 +8,7 @@
 #define STILLWATCH_FLOW_STRIPS_INL_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "stillwatch/flow/kernels/strips.h"
@@ -23,6 +24,23 @@ constexpr hn::ScalableTag<int16_t> kI16;
 constexpr std::ptrdiff_t kLanes = hn::MaxLanes(kF32);
 using Floats = hn::Vec<decltype(kF32)>;
 using Words = hn::Vec<decltype(kI32)>;
+using Halves = hn::Vec<decltype(kI16)>;
+
+HWY_INLINE Halves as_halves(Words words) { return hn::BitCast(kI16, words); }
+HWY_INLINE Words as_words(Halves halves) { return hn::BitCast(kI32, halves); }
+
+/// Calls work(i) for groups of `Count` vectors that cover `size` values; the last may overlap the one before. A group's
+/// sums do not wait on each other, and working on them in turn keeps the processor's units busy.
+template <int Count, class Work>
+HWY_INLINE void in_groups(std::ptrdiff_t size, const Work& work) {
+  for (std::ptrdiff_t i = 0; i < size; i += Count * kLanes) work(HWY_MIN(i, size - Count * kLanes));
+}
+
+/// Asks for `Count` values to be brought into the cache.
+template <int Count, class T>
+HWY_INLINE void prefetch(const T* values) {
+  for (size_t i = 0; i < Count; i += 64 / sizeof(T)) hwy::Prefetch(values + i);
+}
 
 template <class T>
 struct Quad {
@@ -75,14 +93,15 @@ HWY_INLINE void store_blocks(const Quad<T>& blocks, T* out, std::ptrdiff_t strid
 /// Copies the first `Kept` channels (1 or 2) of a row that has `Channels` to a plain row, where they alternate.
 template <int Channels, int Kept, class T>
 HWY_INLINE void to_plain(std::ptrdiff_t steps, const T* row, T* plain) {
-  constexpr int kStepsAtOnce = 4 / Kept;
-  for (std::ptrdiff_t next = 0; next < steps; next += kStepsAtOnce) {
-    const std::ptrdiff_t step = HWY_MIN(next, steps - kStepsAtOnce);
-    const auto value = [&](int i) HWY_ATTR {
-      return hn::Load(hn::ScalableTag<T>(), row + ((step + i / Kept) * Channels + i % Kept) * kLanes);
+  in_groups<4 / Kept>(steps * kLanes, [&](std::ptrdiff_t i) HWY_ATTR {
+    // The stores are scattered, so the processor does not foresee that the next row follows.
+    prefetch<4 * kLanes>(plain + (steps * kLanes + i) * Kept);
+    const auto value = [&](int k) HWY_ATTR {
+      return hn::Load(hn::ScalableTag<T>(), row + Channels * i + (k / Kept * Channels + k % Kept) * kLanes);
     };
-    store_blocks(transposed<T>({value(0), value(1), value(2), value(3)}), plain + step * Kept, steps * Kept);
-  }
+    store_blocks(transposed<T>({value(0), value(1), value(2), value(3)}), plain + size_t(i) / kLanes * Kept,
+                 steps * Kept);
+  });
 }
 
 /// The x of each lane at step 0.
@@ -109,19 +128,17 @@ HWY_INLINE void extend(const Strips& strips, int margin, float* row) {
       hn::Store(hn::IfThenElse(padding, last[c], hn::Load(kF32, at)), kF32, at);
     }
   }
-  // A load that is off by one value shifts the lanes. Where strips are shorter than the margin it reads the margin.
+  // Where strips are shorter than the margin, the outer part of the margin is made from the inner part.
   const auto first_lane = hn::FirstN(kF32, 1);
   const auto all_but_last_lane = hn::FirstN(kF32, kLanes - 1);
   for (std::ptrdiff_t k = 0; k < margin; ++k) {
     float* after = row + (steps + k) * kStep;
-    for (int c = 0; c < Channels; ++c, after += kLanes) {
-      hn::Store(hn::IfThenElse(all_but_last_lane, hn::LoadU(kF32, after - steps * kStep + 1), last[c]), kF32, after);
-    }
-  }
-  for (std::ptrdiff_t k = 1; k <= margin; ++k) {
-    float* before = row - k * kStep;
-    for (int c = 0; c < Channels; ++c, before += kLanes) {
-      hn::Store(hn::IfThenElse(first_lane, first[c], hn::LoadU(kF32, before + steps * kStep - 1)), kF32, before);
+    float* before = row - (k + 1) * kStep;
+    for (int c = 0; c < Channels; ++c, after += kLanes, before += kLanes) {
+      const Floats next_strip = hn::Slide1Down(kF32, hn::Load(kF32, after - steps * kStep));
+      const Floats previous_strip = hn::Slide1Up(kF32, hn::Load(kF32, before + steps * kStep));
+      hn::Store(hn::IfThenElse(all_but_last_lane, next_strip, last[c]), kF32, after);
+      hn::Store(hn::IfThenElse(first_lane, first[c], previous_strip), kF32, before);
     }
   }
 }
