@@ -32,6 +32,7 @@ void LocateArguments::declare(Arguments& arguments) {
       .add("--detector-family", options_.detector.family, "How to read an ONNX file, where its outputs do not tell")
       .one_of(locate::detector_families());
   arguments.add("--labels", options_.detector.labels, "An ONNX file's class names, one a line");
+  arguments.add("--names", options_.names, "A folder of stillwatch discover, whose names label what they fit");
   arguments.runtime(options_.detector.runtime);
   arguments.add("--hwaccel", options_.read.hwaccel, "Decode video on hardware: cuda, vaapi, drm...");
 

@@ -18,14 +18,25 @@ Box rounded(const Box& box) {
 
 }  // namespace
 
-CameraLocator::CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method)
-    : name_(std::move(name)), selection_(std::move(selection)), method_(std::move(method)) {}
+CameraLocator::CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
+                             std::shared_ptr<const DiscoveredNames> names, StageTimes& times)
+    : name_(std::move(name)),
+      selection_(std::move(selection)),
+      method_(std::move(method)),
+      names_(std::move(names)),
+      times_(&times) {
+  if (names_) namer_.emplace(names_->describer());
+}
 
 Located CameraLocator::look(const image::Frame& frame, bool reported) {
   Located located{name_, frame.index, frame.time, frame.picture->size(), method_->look(frame, reported)};
   for (Object& object : located.objects) object.box = rounded(intersection(object.box, Box::covering(located.size)));
-  std::erase_if(located.objects,
-                [&](const Object& object) { return object.box.empty() || !selection_.wants(object, located.size); });
+  std::erase_if(located.objects, [](const Object& object) { return object.box.empty(); });
+  if (namer_) {
+    const auto timing = times_->measure("names");
+    namer_->name(located, *frame.picture, reported, names_->recogniser());
+  }
+  std::erase_if(located.objects, [&](const Object& object) { return !selection_.wants(object, located.size); });
   return located;
 }
 
@@ -41,20 +52,39 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   options_.read.threads = pool_.threads();
   options_.read.check();
   options_.paper.check();
+  if (!options_.names.empty()) names_ = std::make_shared<DiscoveredNames>(options_.names, options_.detector.runtime);
   detector_ = locate::load_detector(options_.detector);
-  options_.selection.check(detector_.get());
+  check(options_.selection);
+}
+
+void Locator::check(locate::Selection selection) const {
+  if (names_) {
+    const auto recogniser = names_->recogniser();
+    for (const std::string& name : recogniser->names()) std::erase(selection.classes, name);
+  }
+  selection.check(detector_.get());
 }
 
 CameraLocator Locator::start(const std::string& name, locate::Selection selection, StageTimes& times) {
-  selection.check(detector_.get());
+  check(selection);
   const locate::Resources resources{detector_, pool_, times};
   if (options_.method == LocateMethod::paper) {
-    return {name, selection, std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources)};
+    return {name, selection, std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources),
+            names_, times};
   }
-  return {name, selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources)};
+  return {name, selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources), names_,
+          times};
 }
 
 void Locator::run(const std::string& input, const LocatedSink& sink, const Progress& progress) {
+  go_through(input, false, sink, progress);
+}
+
+void Locator::run_every_look(const std::string& input, const LocatedSink& sink, const Progress& progress) {
+  go_through(input, true, sink, progress);
+}
+
+void Locator::go_through(const std::string& input, bool every_look, const LocatedSink& sink, const Progress& progress) {
   const std::string name = media::redacted(input);
   media::Reader reader(input, options_.read);
   locate::Selection selection = options_.selection;
@@ -70,7 +100,7 @@ void Locator::run(const std::string& input, const LocatedSink& sink, const Progr
     if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), options_.read.end));
     const bool reported = reports.takes(frame->time);
     const Located located = camera.look(*frame, reported);
-    if (reported) sink(located, *frame->picture);
+    if (reported || every_look) sink(located, *frame->picture);
   }
   if (reader.dropped() > 0)
     spdlog::info("{}: {} frames came faster than they could be looked at", name, reader.dropped());

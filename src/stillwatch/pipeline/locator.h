@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "stillwatch/core/progress.h"
+#include "stillwatch/discover/namer.h"
 #include "stillwatch/locate/paper_method.h"
 #include "stillwatch/locate/selection.h"
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/media/reader.h"
+#include "stillwatch/pipeline/discovered_names.h"
 
 namespace stillwatch::pipeline {
 
@@ -23,6 +25,8 @@ struct LocateOptions {
   media::ReadOptions read;
   /// Its threads are those of the whole job.
   locate::DetectorOptions detector;
+  /// A folder of `stillwatch discover`, whose names label what they fit. Changes to it take effect while running.
+  std::filesystem::path names;
   locate::Selection selection;
   locate::TrackingOptions tracking;
   locate::PaperOptions paper;
@@ -34,7 +38,9 @@ using LocatedSink = std::function<void(const Located&, const image::Picture&)>;
 /// Finds the objects in the frames of one camera or file. It serves one thread at a time.
 class CameraLocator {
  public:
-  CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method);
+  /// `names` may be null.
+  CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
+                std::shared_ptr<const DiscoveredNames> names, StageTimes& times);
 
   /// Give it the frames that Locator::look_rates() picks, in order. `reported` says that the answer will be used, and
   /// is not only a step towards a later one.
@@ -48,6 +54,9 @@ class CameraLocator {
   std::string name_;
   locate::Selection selection_;
   std::unique_ptr<locate::Method> method_;
+  std::shared_ptr<const DiscoveredNames> names_;
+  std::optional<discover::Namer> namer_;
+  StageTimes* times_;
 };
 
 /// Finds objects in videos, stills and cameras: the library's side of `stillwatch locate`.
@@ -64,7 +73,9 @@ class Locator {
 
   /// Goes through one input. Nothing carries over from one to the next, and several may run at once.
   void run(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress);
-  /// The same, for all the results at once.
+  /// The same, but the sink also gets the frames that are looked at between the reported ones.
+  void run_every_look(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress);
+  /// The same as run(), for all the results at once.
   std::vector<Located> run(const std::string& input, const Progress& progress = no_progress);
 
   const LocateOptions& options() const { return options_; }
@@ -74,10 +85,14 @@ class Locator {
   const StageTimes& times() const { return times_; }
 
  private:
+  void check(locate::Selection selection) const;
+  void go_through(const std::string& input, bool every_look, const LocatedSink& sink, const Progress& progress);
+
   LocateOptions options_;
   ThreadPool pool_;
   StageTimes times_;
   std::shared_ptr<const locate::Detector> detector_;
+  std::shared_ptr<const DiscoveredNames> names_;
 };
 
 }  // namespace stillwatch::pipeline

@@ -1,0 +1,1 @@
+stillwatch_library(discover PUBLIC stillwatch::image stillwatch::nets stillwatch::fit)

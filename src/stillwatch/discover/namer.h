@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "stillwatch/core/object.h"
+#include "stillwatch/discover/describer.h"
+#include "stillwatch/discover/recogniser.h"
+#include "stillwatch/image/picture.h"
+
+namespace stillwatch::discover {
+
+/// Gives the tracks of one camera the user's names. It describes a track when it is first reported, and then at its
+/// clear views, ever more rarely; the views vote. It serves one thread at a time.
+class Namer {
+ public:
+  /// The describer must outlive it.
+  explicit Namer(const Describer& describer) : describer_(&describer) {}
+
+  /// Changes the labels of what is recognised, and removes what is ignored. Give it every frame that is looked at, in
+  /// order. With another recogniser than last time, the tracks are judged again.
+  void name(Located& located, const image::Picture& picture, bool reported,
+            const std::shared_ptr<const Recogniser>& recogniser);
+
+ private:
+  struct Verdict {
+    /// By name; nothing stands for the unfamiliar.
+    std::map<std::optional<int>, float> votes;
+    int views = 0;
+    int clear_views = 0;
+    double described_at = 0;
+    double seen_at = 0;
+
+    bool is_due(double time, bool clear, bool reported) const;
+    std::optional<int> winner() const;
+  };
+
+  const Describer* describer_;
+  std::shared_ptr<const Recogniser> recogniser_;
+  std::map<int, Verdict> verdicts_;
+};
+
+}  // namespace stillwatch::discover

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "stillwatch/core/object.h"
+#include "stillwatch/image/picture.h"
+
+namespace stillwatch::discover {
+
+/// A cut-out is a square of this many pixels, centred on an object.
+inline constexpr int kCutoutSide = 128;
+/// The side of a cut-out, in longer sides of the object's box. The rest shows what the object stands on.
+inline constexpr float kCutoutReach = 1.5F;
+
+/// 8-bit RGB. Beyond the picture's border, its last pixels are repeated.
+cv::Mat cut_out(const image::Picture& picture, const Box& box);
+
+/// Where an object with a box of this shape lies in its cut-out.
+Box box_in_cutout(const Box& box);
+
+/// From 0 to 1: how much of one of the objects can be seen. The picture's border and other objects lower it.
+float clarity_of(const Object& object, const Located& located);
+
+/// A view at least this clear shows the whole object, and nothing else.
+inline constexpr float kClear = 0.9F;
+
+}  // namespace stillwatch::discover
