@@ -4,3 +4,4 @@ stillwatch_library(flow PUBLIC stillwatch::core PRIVATE hwy::hwy)
 # result does not depend on which copy of a loop reached it.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES COMPILE_OPTIONS
   "-ffp-contract=off;$<$<AND:$<NOT:$<CONFIG:Debug>>,$<NOT:$<BOOL:${STILLWATCH_SANITIZE}>>>:-O3>")
+set_source_files_properties(statistics.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-math-errno")

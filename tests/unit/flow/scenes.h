@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "stillwatch/flow/farneback.h"
+#include "stillwatch/flow/statistics.h"
 
 namespace stillwatch::flow {
 
@@ -38,11 +39,7 @@ inline Field opencv_flow(const FramePair& pair, const Options& options) {
   return {flow.cols, flow.rows, planes[0].reshape(1, 1), planes[1].reshape(1, 1)};
 }
 
-inline double mean_endpoint_error(const Field& a, const Field& b) {
-  double sum = 0;
-  for (size_t i = 0; i < a.u.size(); ++i) sum += std::hypot(a.u[i] - b.u.at(i), a.v[i] - b.v.at(i));
-  return sum / a.u.size();
-}
+inline double mean_endpoint_error(const Field& a, const Field& b) { return agreement_of(a, b).endpoint_error; }
 
 struct Case {
   int width;

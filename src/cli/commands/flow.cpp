@@ -1,0 +1,80 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "stillwatch/core/error.h"
+#include "stillwatch/pipeline/flow_job.h"
+
+namespace stillwatch::cli {
+namespace {
+
+std::string json_line(const pipeline::FlowPair& pair) {
+  const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
+  const flow::Statistics& flow = pair.statistics;
+  const nlohmann::ordered_json record = {{"input", pair.input},
+                                         {"pair", pair.number},
+                                         {"frame", pair.frame},
+                                         {"time", rounded(pair.time)},
+                                         {"width", pair.size.width},
+                                         {"height", pair.size.height},
+                                         {"mean_u", rounded(flow.mean_u)},
+                                         {"mean_v", rounded(flow.mean_v)},
+                                         {"mean_speed", rounded(flow.mean_speed)},
+                                         {"max_speed", rounded(flow.max_speed)},
+                                         {"moving", rounded(flow.moving)},
+                                         {"ms", rounded(pair.seconds * 1e3)}};
+  return record.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+}
+
+std::string readable_line(const pipeline::FlowPair& pair) {
+  return fmt::format("frame {:6}  {:8.2f} s  mean {:6.2f} px  max {:6.1f} px  moving {:5.1f} %", pair.frame, pair.time,
+                     pair.statistics.mean_speed, pair.statistics.max_speed, 100 * pair.statistics.moving);
+}
+
+class Flow final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    flow::Options& options = job_.options;
+    arguments.add("INPUT", job_.inputs, "A video, a sequence of stills, a folder of either, or a camera").required();
+    arguments.add("--output", job_.output, "A folder for Middlebury files, from 000001.flo");
+    arguments.add("--pyr-scale", options.pyr_scale, "The size of each pyramid level against the one before");
+    arguments.add("--levels", options.levels, "Pyramid levels besides the full frame");
+    arguments.add("--winsize", options.winsize, "The side of the window that is taken to move as one");
+    arguments.add("--iterations", options.iterations, "At each level");
+    arguments.add("--poly-n", options.poly_n, "The radius within which each pixel's polynomial is fitted");
+    arguments.add("--poly-sigma", options.poly_sigma, "Of the Gaussian that weights that fit");
+    arguments.add("--rate", rate_, "Frames to take each second [all]");
+    arguments.add("--start", job_.read.start, "Seconds into each video to start at");
+    arguments.add("--end", job_.read.end, "Seconds into each video to stop before");
+    arguments.add("--simd", job_.instruction_set, "The instruction set, such as avx2 [the processor's best]");
+    arguments.threads(job_.read.threads);
+    arguments.json(json_);
+  }
+
+  void run() override {
+    if (rate_) job_.read.rates = {*rate_};
+    job_.read.cancelled = interrupted;
+    const bool json = wants_json(json_);
+    int64_t pairs = 0;
+    double seconds = 0;
+    const auto print = [&](const pipeline::FlowPair& pair) {
+      print_line(json ? json_line(pair) : readable_line(pair));
+      pairs = pair.number;
+      seconds += pair.seconds;
+    };
+    pipeline::run_job(job_, print, show_progress);
+    if (json) return;
+    print_line(fmt::format("{} pair{}, {:.1f} ms of flow each{}", pairs, pairs == 1 ? "" : "s", 1e3 * seconds / pairs,
+                           job_.output.empty() ? "" : ", written to " + job_.output.string()));
+  }
+
+ private:
+  pipeline::FlowJob job_;
+  std::optional<double> rate_;
+  bool json_ = false;
+};
+
+const Registered<Flow> registered("flow", "Compute dense optical flow between consecutive frames");
+
+}  // namespace
+}  // namespace stillwatch::cli
