@@ -65,9 +65,11 @@ void Locator::check(locate::Selection selection) const {
   selection.check(detector_.get());
 }
 
-CameraLocator Locator::start(const std::string& name, locate::Selection selection, StageTimes& times) {
+CameraLocator Locator::start(const std::string& name, locate::Selection selection, StageTimes& times,
+                             std::shared_ptr<const locate::Detector> detector) {
+  if (!detector) detector = detector_;
   check(selection);
-  const locate::Resources resources{detector_, pool_, times};
+  const locate::Resources resources{std::move(detector), pool_, times};
   if (options_.method == LocateMethod::paper) {
     return {name, selection, std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources),
             names_, times};

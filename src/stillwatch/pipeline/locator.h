@@ -66,8 +66,9 @@ class Locator {
   explicit Locator(LocateOptions options);
 
   /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
-  /// the result.
-  CameraLocator start(const std::string& name, locate::Selection selection, StageTimes& times);
+  /// the result. A `detector` stands in for the shared one on this camera.
+  CameraLocator start(const std::string& name, locate::Selection selection, StageTimes& times,
+                      std::shared_ptr<const locate::Detector> detector = nullptr);
   /// For ReadOptions::rates.
   const std::vector<double>& look_rates() const { return options_.read.rates; }
 
@@ -81,6 +82,7 @@ class Locator {
   const LocateOptions& options() const { return options_; }
   /// Null for "none".
   const locate::Detector* detector() const { return detector_.get(); }
+  const std::shared_ptr<const locate::Detector>& shared_detector() const { return detector_; }
   /// What each stage has cost so far.
   const StageTimes& times() const { return times_; }
 
