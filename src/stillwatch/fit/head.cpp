@@ -25,24 +25,11 @@ void choose_scaling(const Matrix& examples, Scaling scaling, Head& head) {
   for (const double v : variance) head.scale.push_back(v > 1e-10 ? static_cast<float>(1 / std::sqrt(v)) : 0);
 }
 
-void save_matrix(TensorFileWriter& file, const std::string& name, const Matrix& matrix) {
-  std::vector<float> values;
-  for (int row = 0; row < matrix.rows(); ++row) values.insert(values.end(), matrix[row].begin(), matrix[row].end());
-  file.add(name, {matrix.rows(), matrix.columns()}, values.data());
-}
-
-std::vector<float> load_numbers(const TensorFile& file, const std::string& name, const Shape& shape) {
-  std::vector<float> values = file.values(name, shape);
-  if (values.empty() || !values_of(values).allFinite()) {
-    throw Error("{} is damaged: {} holds no numbers", file.path().string(), name);
+Matrix load_sized(const TensorFile& file, const std::string& name, int rows, int columns = 0) {
+  Matrix matrix = load_matrix(file, name);
+  if (matrix.rows() != rows || (columns > 0 && matrix.columns() != columns)) {
+    throw Error("{} is damaged: {} has the wrong size", file.path().string(), name);
   }
-  return values;
-}
-
-Matrix load_matrix(const TensorFile& file, const std::string& name, int64_t rows, int64_t columns) {
-  const std::vector<float> values = load_numbers(file, name, {rows, columns});
-  Matrix matrix;
-  for (int64_t row = 0; row < rows; ++row) matrix.append(std::span(values).subspan(row * columns, columns));
   return matrix;
 }
 
@@ -81,14 +68,13 @@ Head Head::create(const Matrix& examples, int outputs, const HeadOptions& option
 }
 
 Head Head::load(const TensorFile& file, const std::string& name) {
-  int64_t inputs = element_count(file.shape(name + ".centre"));
-  Head head{load_numbers(file, name + ".centre", {inputs}), load_numbers(file, name + ".scale", {inputs})};
+  Head head{file.values(name + ".centre")};
+  int inputs = head.inputs();
+  head.scale = file.values(name + ".scale", {inputs});
   for (int i = 0; i == 0 || file.has(fmt::format("{}.{}.bias", name, i)); ++i) {
-    const std::string layer = fmt::format("{}.{}", name, i);
-    const int64_t outputs = element_count(file.shape(layer + ".bias"));
-    head.layers.push_back(
-        {load_matrix(file, layer + ".weights", inputs, outputs), load_matrix(file, layer + ".bias", 1, outputs)});
-    inputs = outputs;
+    Matrix weights = load_sized(file, fmt::format("{}.{}.weights", name, i), inputs);
+    inputs = weights.columns();
+    head.layers.push_back({std::move(weights), load_sized(file, fmt::format("{}.{}.bias", name, i), 1, inputs)});
   }
   return head;
 }
@@ -110,12 +96,12 @@ void Head::normalise(std::span<const float> features, std::span<float> result) c
 }
 
 Matrix Head::predict(const Matrix& features) const {
-  constexpr int chunk = 64;  // Rows that pass through all the layers while they are in cache.
+  constexpr int kChunk = 64;  // Rows that pass through all the layers while they are in cache.
   Matrix result(features.rows(), outputs());
   Matrix values;
   Matrix next;
-  for (int first = 0; first < features.rows(); first += chunk) {
-    values.reset(std::min(chunk, features.rows() - first), inputs());
+  for (int first = 0; first < features.rows(); first += kChunk) {
+    values.reset(std::min(kChunk, features.rows() - first), inputs());
     for (int row = 0; row < values.rows(); ++row) normalise(features[first + row], values[row]);
     for (const Layer& layer : layers) {
       layer.apply(values, next, &layer != &layers.back());

@@ -2,7 +2,10 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
+
+#include "stillwatch/core/tensor_file.h"
 
 namespace stillwatch::fit {
 
@@ -10,7 +13,7 @@ namespace stillwatch::fit {
 /// loops.
 class Matrix {
  public:
-  static constexpr int padding = 16;
+  static constexpr int kPadding = 16;
 
   Matrix() = default;
   /// All zeros.
@@ -23,7 +26,7 @@ class Matrix {
 
   int rows() const { return rows_; }
   int columns() const { return columns_; }
-  std::ptrdiff_t stride() const { return (columns_ + padding - 1) / padding * padding; }
+  std::ptrdiff_t stride() const { return (columns_ + kPadding - 1) / kPadding * kPadding; }
 
   std::span<float> operator[](int row) { return {values_.data() + row * stride(), static_cast<size_t>(columns_)}; }
   std::span<const float> operator[](int row) const {
@@ -46,5 +49,9 @@ class Matrix {
 void add_product(const Matrix& a, const Matrix& b, Matrix& sum);
 /// sum += aᵀ × b
 void add_transposed_product(const Matrix& a, const Matrix& b, Matrix& sum);
+
+void save_matrix(TensorFileWriter& file, const std::string& name, const Matrix& matrix);
+/// Refuses one that is empty, or not all finite.
+Matrix load_matrix(const TensorFile& file, const std::string& name);
 
 }  // namespace stillwatch::fit

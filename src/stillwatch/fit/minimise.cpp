@@ -37,7 +37,7 @@ std::span<float> span_of(ArrayXf& array) { return {array.data(), static_cast<siz
 }  // namespace
 
 double minimise(const Objective& objective, std::span<float> point, int iterations, double tolerance) {
-  constexpr size_t remembered_moves = 6;
+  constexpr size_t kRememberedMoves = 6;
   ArrayXf gradient = ArrayXf::Zero(std::ssize(point));
   ArrayXf next_gradient = gradient;
   ArrayXf next_point;
@@ -58,7 +58,7 @@ double minimise(const Objective& objective, std::span<float> point, int iteratio
     Move move{std::move(step), next_gradient - gradient, 0};
     move.curvature = (move.step * move.gradient_change).sum();
     if (move.curvature > 1e-12F) moves.push_back(std::move(move));
-    if (moves.size() > remembered_moves) moves.pop_front();
+    if (moves.size() > kRememberedMoves) moves.pop_front();
     settled = value - next_value <= tolerance * std::abs(value) ? settled + 1 : 0;
     array_of(point) = next_point;
     gradient.swap(next_gradient);

@@ -16,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace stillwatch::fit::HWY_NAMESPACE {  // NOLINT(readability-identifier-naming)
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, Matrix::padding>;
+using Floats = hn::CappedTag<float, Matrix::kPadding>;
 
 /// The left factor, whose element (i, k) is at values[i × row_step + k × inner_step].
 struct Left {

@@ -14,7 +14,7 @@ namespace stillwatch::fit {
 namespace {
 
 using Layers = std::vector<Head::Layer>;
-constexpr int chunk_rows = 64;  // They go forward and back while they are in cache.
+constexpr int kChunkRows = 64;  // They go forward and back while they are in cache.
 
 /// Calls visit(matrix, offset) for the weights and the bias of each layer, as if they lay end to end. Returns their
 /// size.
@@ -64,7 +64,7 @@ class Backpropagation {
     for (size_t i = 1; i < head_.layers.size(); ++i) transposed_[i] = head_.layers[i].weights.transposed();
 
     // The split depends on the examples alone, so that sums round alike with any number of threads.
-    const size_t count = std::clamp<size_t>(examples.size() / (2 * chunk_rows), 1, shards_.size());
+    const size_t count = std::clamp<size_t>(examples.size() / (2 * kChunkRows), 1, shards_.size());
     pool_.for_each(static_cast<int>(count), [&](int i) {
       const size_t first = examples.size() * i / count;
       run(shards_[i], examples.subspan(first, examples.size() * (i + 1) / count - first), Random(seed + i));
@@ -96,8 +96,8 @@ class Backpropagation {
     shard.values.resize(head_.layers.size() + 1);
     if (shard.gradient.empty()) shard.gradient = head_.layers;
     for_each_block(shard.gradient, [](auto block, size_t) { array_of(block).setZero(); });
-    for (size_t first = 0; first < examples.size(); first += chunk_rows) {
-      forward(shard, examples.subspan(first, std::min<size_t>(chunk_rows, examples.size() - first)), random);
+    for (size_t first = 0; first < examples.size(); first += kChunkRows) {
+      forward(shard, examples.subspan(first, std::min<size_t>(kChunkRows, examples.size() - first)), random);
       backward(shard);
     }
   }

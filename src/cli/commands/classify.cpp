@@ -1,0 +1,96 @@
+#include <spdlog/spdlog.h>
+
+#include "cli/scene_arguments.h"
+#include "cli/scene_summary.h"
+#include "cli/terminal.h"
+#include "stillwatch/core/error.h"
+#include "stillwatch/media/inputs.h"
+#include "stillwatch/media/url.h"
+#include "stillwatch/pipeline/scene_formats.h"
+#include "stillwatch/pipeline/scene_job.h"
+
+namespace stillwatch::cli {
+namespace {
+
+/// Tells a person each change of state as it comes, and each input's verdict.
+class Narrator {
+ public:
+  void add(int input, const std::string& name, const scene::Reading& reading, const scene::Model& model) {
+    if (input != input_) finish();
+    const scene::Answer& answer = reading.steady;
+    const std::string& label = model.name_of(answer.state);
+    const double time = reading.observation.time;
+    if (frames_ == 1) print_line(fmt::format("{}  {:7.1f} s  {}", name, first_time_, label_));
+    if (frames_ > 0 && label != label_) print_line(fmt::format("{}  {:7.1f} s  {}", name, time, label));
+    if (frames_++ == 0) first_time_ = time;
+    input_ = input;
+    label_ = label;
+    verdict_ = fmt::format("{}: {}{}", name, label, answer.state ? " (" + percent(answer.confidence()) + ")" : "");
+  }
+
+  void finish() {
+    if (std::exchange(frames_, 0) > 0) print_line(verdict_);
+  }
+
+ private:
+  int input_ = 0;
+  int64_t frames_ = 0;
+  double first_time_ = 0;
+  std::string label_;
+  std::string verdict_;
+};
+
+class Classify final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.add("INPUT", job_.inputs, "Videos, images, folders of them, camera URLs or V4L2 devices").required();
+    arguments.add("--model", model_, "A file that train wrote").required();
+    arguments.add("--output", output_, "Also write the results to this .jsonl, .json or .csv file");
+    scene_.declare_window(arguments);
+    arguments.flag("--sequence", job_.sequence, "The inputs are one camera's, in order; stills are 1/rate s apart");
+    arguments.add("--start", job_.read.start, "Seconds into each video to start at");
+    arguments.add("--end", job_.read.end, "Seconds into each video to stop before");
+    arguments.add("--hwaccel", job_.read.hwaccel, "Decode video on hardware: cuda, vaapi, drm...");
+    scene_.declare(arguments, "auto is a calibrated filter that can say unknown; paper is the published fold");
+  }
+
+  void run() override {
+    const scene::LessonOptions reading = scene_.reading();
+    job_.options = {scene_.filter(), reading.glimpses};
+    job_.options.filter.check();
+    job_.runtime = reading.runtime;
+    job_.read.cancelled = interrupted;
+    job_.inputs = media::expand_inputs(job_.inputs);
+    job_.model = std::make_shared<scene::Model>(scene::Model::load(model_, scene::Model::Part::without_examples));
+    std::error_code absent;
+    require(!std::filesystem::equivalent(model_, output_, absent), "--output would replace the model");
+    std::optional<pipeline::ReadingsFile> file;
+    if (!output_.empty()) file.emplace(output_, *job_.model);
+
+    const bool json = scene_.json();
+    Narrator narrator;
+    const auto sink = [&](int input, const scene::Reading& result) {
+      const std::string name = media::redacted(job_.inputs[input]);
+      if (file) file->add(name, result);
+      json ? print_line(pipeline::json_line(name, result, *job_.model))
+           : narrator.add(input, name, result, *job_.model);
+    };
+    const std::vector<std::string> failures = pipeline::run_job(job_, sink, show_progress);
+    narrator.finish();
+    if (file) file->finish(failures.empty());
+    if (failures.empty()) return;
+    for (const std::string& failure : std::span(failures).first(failures.size() - 1)) spdlog::error("{}", failure);
+    throw Error("{}", failures.back());
+  }
+
+ private:
+  SceneArguments scene_;
+  pipeline::ClassifyJob job_;
+  std::filesystem::path model_;
+  std::filesystem::path output_;
+};
+
+const Registered<Classify> registered("classify", "Tell the state of a scene");
+
+}  // namespace
+}  // namespace stillwatch::cli

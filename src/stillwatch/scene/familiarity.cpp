@@ -1,0 +1,74 @@
+#include "stillwatch/scene/familiarity.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/fit/loss.h"
+
+namespace stillwatch::scene {
+namespace {
+
+constexpr size_t kMostReferences = 192;
+// Rain, fog and dusk take a camera's view up to about 0.3 from a fine day's, however alike the examples were. Other
+// places start at about 0.4.
+constexpr float kLeastStrangeDistance = 0.38F;
+
+void append_direction(fit::Matrix& rows, const std::vector<float>& values) {
+  const float length = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 1e-12F));
+  rows.append(values);
+  for (float& value : rows[rows.rows() - 1]) value /= length;
+}
+
+/// Each is the example farthest from those before it, so that a few night pictures among many by day are kept.
+std::vector<int> varied_examples(const fit::Matrix& likeness) {
+  std::vector<int> chosen;
+  std::vector<float> distances(likeness.rows(), 2);
+  while (chosen.size() < std::min(kMostReferences, distances.size())) {
+    const auto row = likeness[chosen.emplace_back(fit::arg_max(distances))];
+    for (size_t i = 0; i < distances.size(); ++i) distances[i] = std::min(distances[i], 1 - row[i]);
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Familiarity Familiarity::learn(std::span<const Example> examples, const std::vector<std::vector<float>>& covers) {
+  fit::Matrix directions;
+  for (const Example& example : examples) append_direction(directions, (*example.features)[View::mean]);
+  fit::Matrix likeness(directions.rows(), directions.rows());
+  fit::add_product(directions, directions.transposed(), likeness);
+  const std::vector<int> chosen = varied_examples(likeness);
+
+  std::vector<float> distances;
+  for (int i = 0; i < likeness.rows(); ++i) {
+    float nearest = -2;
+    for (const int other : chosen) {
+      if (examples[other].fold != examples[i].fold) nearest = std::max(nearest, likeness[i][other]);
+    }
+    distances.push_back(nearest < -1 ? 0 : 1 - nearest);
+  }
+  std::ranges::sort(distances);
+
+  fit::Matrix references;
+  for (const int i : chosen) references.append(directions[i]);
+  for (const std::vector<float>& cover : covers) append_direction(references, cover);
+  return {references.transposed(), static_cast<int>(covers.size()), distances[distances.size() / 2],
+          distances[(distances.size() - 1) * 99 / 100]};
+}
+
+Sight Familiarity::judge(const Features& features) const {
+  fit::Matrix direction;
+  append_direction(direction, features[View::mean]);
+  if (direction.columns() != references.rows()) throw Error("the model was trained with another backbone");
+  fit::Matrix likeness(1, references.columns());
+  fit::add_product(direction, references, likeness);
+  const float to_example = 1 - std::ranges::max(likeness[0].first(references.columns() - covers));
+  const float to_cover = covers > 0 ? 1 - std::ranges::max(likeness[0].last(covers)) : 2;
+  // Bare ground in a small region is like a cover too, but it is nearer still to its own examples.
+  if (to_example > usual_distance && to_cover < 0.6F * to_example) return Sight::covered;
+  return to_example <= std::max(kLeastStrangeDistance, 1.5F * long_distance) ? Sight::familiar : Sight::strange;
+}
+
+}  // namespace stillwatch::scene

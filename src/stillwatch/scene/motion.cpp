@@ -1,0 +1,42 @@
+#include "stillwatch/scene/motion.h"
+
+#include <cmath>
+
+#include "stillwatch/flow/farneback.h"
+
+namespace stillwatch::scene {
+namespace {
+
+constexpr int kGrid = 8;
+constexpr int kSpeeds = 6;  // Octaves, from one pixel a second.
+// Flow on bare road is noise, so only pixels that changed by more than this many grey levels count.
+constexpr int kLeastChange = 6;
+
+}  // namespace
+
+std::vector<float> describe_motion(const cv::Mat& earlier, const cv::Mat& later, double seconds_apart) {
+  thread_local flow::Farneback farneback({.levels = 1, .winsize = 9, .iterations = 2});
+  ThreadPool this_thread;
+  const flow::Field& field = farneback.compute(flow::view_of(earlier), flow::view_of(later), this_thread);
+
+  const auto octaves_per_gap = static_cast<float>(std::log2(seconds_apart));
+  std::vector<float> counts(size_t{kGrid} * kGrid * kSpeeds);
+  for (int y = 0; y < field.height; ++y) {
+    for (int x = 0; x < field.width; ++x) {
+      if (std::abs(earlier.at<uint8_t>(y, x) - later.at<uint8_t>(y, x)) <= kLeastChange) continue;
+      const float u = field.u[field.index(x, y)];
+      const float v = field.v[field.index(x, y)];
+      const float octave = std::min(std::log2(u * u + v * v) / 2 - octaves_per_gap, kSpeeds - 1.0F);
+      if (!(octave > -1)) continue;
+      // A speed is shared between the two bins beside it, so that the histogram changes smoothly.
+      float* cell = counts.data() + (y * kGrid / field.height * kGrid + x * kGrid / field.width) * kSpeeds;
+      const int upper = static_cast<int>(std::ceil(octave));
+      cell[upper] += 1 - (upper - octave);
+      if (upper > 0) cell[upper - 1] += upper - octave;
+    }
+  }
+  for (float& count : counts) count = std::sqrt(count);
+  return counts;
+}
+
+}  // namespace stillwatch::scene
