@@ -73,10 +73,11 @@ def test_a_new_size_restarts_flow(stillwatch, stills, ffmpeg, tmp_path):
 def test_rate_and_settings_apply(stillwatch, video):
     sampled = ["flow", video, "--rate", 5, "--end", 0.3]
     (usual,) = stillwatch.records(*sampled)
-    (hasty,) = stillwatch.records(*sampled, "--levels", 0, "--iterations", 1)
     assert usual["frame"] == 2
     assert usual["mean_u"] == pytest.approx(4, abs=0.3)
-    assert hasty["mean_u"] < 3
+    settings = {"pyr-scale": 0.7, "levels": 0, "winsize": 9, "iterations": 1, "poly-n": 3, "poly-sigma": 1.5}
+    results = {stillwatch.records(*sampled, f"--{name}", value)[0]["mean_u"] for name, value in settings.items()}
+    assert len(results | {usual["mean_u"]}) == 7
 
 
 def test_a_failed_run_keeps_earlier_files(stillwatch, stills, tmp_path):
