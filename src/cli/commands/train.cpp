@@ -64,9 +64,11 @@ class Train final : public Command {
                                      {"meets_quality", score.inputs.accuracy() >= scene_.quality()}};
     describe_score(score, record);
     record["tried"] = nlohmann::ordered_json::array();
-    for (const auto& [name, accuracy, cost] : training.trials) {
-      record["tried"].push_back(
-          {{"backbone", name}, {"accuracy", accuracy}, {"cost", cost / training.trials[0].cost_per_picture}});
+    for (const auto& [name, accuracy, cost, frames] : training.trials) {
+      record["tried"].push_back({{"backbone", name},
+                                 {"frames", frames},
+                                 {"accuracy", accuracy},
+                                 {"cost", cost / training.trials[0].cost_per_picture}});
     }
     record.update({{"thin_states", training.thin_states}, {"skipped", skipped}, {"seconds", seconds}});
     print_line(text_of(record));
@@ -74,9 +76,10 @@ class Train final : public Command {
 
   void print_summary(const scene::Training& training, const pipeline::SceneScore& score, double seconds) const {
     if (!training.trials.empty()) {
-      std::vector<std::vector<std::string>> rows = {{"backbone tried", "accuracy", "cost"}};
-      for (const auto& [name, accuracy, cost] : training.trials) {
-        rows.push_back({name, percent(accuracy), fmt::format("{:.1f}x", cost / training.trials[0].cost_per_picture)});
+      std::vector<std::vector<std::string>> rows = {{"backbone tried", "frames", "accuracy", "cost"}};
+      for (const auto& [name, accuracy, cost, frames] : training.trials) {
+        rows.push_back({name, std::to_string(frames), percent(accuracy),
+                        fmt::format("{:.1f}x", cost / training.trials[0].cost_per_picture)});
       }
       print_table(rows);
       print_line("");

@@ -1,6 +1,8 @@
 #include "stillwatch/scene/motion.h"
 
+#include <array>
 #include <cmath>
+#include <span>
 
 #include "stillwatch/flow/farneback.h"
 
@@ -21,16 +23,24 @@ std::vector<float> describe_motion(const cv::Mat& earlier, const cv::Mat& later,
 
   const auto octaves_per_gap = static_cast<float>(std::log2(seconds_apart));
   std::vector<float> counts(size_t{kGrid} * kGrid * kSpeeds);
-  for (int y = 0; y < field.height; ++y) {
-    for (int x = 0; x < field.width; ++x) {
-      if (std::abs(earlier.at<uint8_t>(y, x) - later.at<uint8_t>(y, x)) <= kLeastChange) continue;
+  std::array<int, kMotionSize.width> changed{};
+  for (int y = 0; y < kMotionSize.height; ++y) {
+    // Listing the changed pixels first spares a branch that could not be predicted.
+    const uint8_t* before = earlier.ptr(y);
+    const uint8_t* after = later.ptr(y);
+    size_t count = 0;
+    for (int x = 0; x < kMotionSize.width; ++x) {
+      changed[count] = x;
+      count += static_cast<size_t>(std::abs(before[x] - after[x]) > kLeastChange);
+    }
+    for (const int x : std::span(changed).first(count)) {
       const float u = field.u[field.index(x, y)];
       const float v = field.v[field.index(x, y)];
       const float octave = std::min(std::log2(u * u + v * v) / 2 - octaves_per_gap, kSpeeds - 1.0F);
       if (!(octave > -1)) continue;
       // A speed is shared between the two bins beside it, so that the histogram changes smoothly.
-      float* cell = counts.data() + (y * kGrid / field.height * kGrid + x * kGrid / field.width) * kSpeeds;
-      const int upper = static_cast<int>(std::ceil(octave));
+      float* cell = counts.data() + (y * kGrid / kMotionSize.height * kGrid + x * kGrid / kMotionSize.width) * kSpeeds;
+      const int upper = cvCeil(octave);
       cell[upper] += 1 - (upper - octave);
       if (upper > 0) cell[upper - 1] += upper - octave;
     }

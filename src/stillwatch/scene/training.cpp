@@ -11,10 +11,12 @@
 namespace stillwatch::scene {
 namespace {
 
-constexpr double kPoint = 0.01;
 constexpr int kMostStates = 64;
 // Backbones are compared on at most this many frames, so that a slow one which loses costs a bounded time.
 constexpr int kMostTrialFrames = 400;
+
+/// By more than a point.
+bool beats(double accuracy, double other) { return accuracy > other + 0.01 + 1e-9; }
 
 std::vector<Answer> answers_of(const fit::Matrix& probabilities) {
   std::vector<Answer> answers(probabilities.rows());
@@ -53,20 +55,12 @@ void check_labels(const Lessons& lessons, std::span<const int> indices) {
   if (labels.size() > kMostStates) throw Error("a model has at most {} states, not {}", kMostStates, labels.size());
 }
 
-/// Records a trial for each backbone that it tries, and returns the one to use.
-const BackboneSource& choose_backbone(Lessons& lessons, const std::vector<Example>& examples,
-                                      const TrainOptions& options, Training& training) {
-  const auto held_out_accuracy = [&](const std::vector<Example>& some) {
-    const FittedHeads fitted = fit_heads(some, static_cast<int>(training.model.states.size()), options.method,
-                                         lessons.pool(), lessons.options().progress);
-    return accuracy_of(guesses_of(some, answers_of(fitted.held_out)));
-  };
+std::vector<BackboneTrial> try_backbones(Lessons& lessons, const std::vector<Example>& examples, int states,
+                                         const TrainOptions& options) {
   std::vector<Example> sample;
   for (const int i : fit::choose_replay(states_of(examples), kMostTrialFrames)) sample.push_back(examples[i]);
-
-  double best = 0;
+  std::vector<BackboneTrial> trials;
   for (const BackboneSource& backbone : options.backbones) {
-    if (best + kPoint >= 1) break;
     try {
       lessons.describer(backbone);
     } catch (const Error& error) {
@@ -74,14 +68,20 @@ const BackboneSource& choose_backbone(Lessons& lessons, const std::vector<Exampl
       spdlog::warn("going on without {}: {}", backbone.name, error.what());
       continue;
     }
-    const double accuracy = held_out_accuracy(lessons.seen_by(backbone, sample));
-    training.trials.push_back({backbone.name, accuracy, lessons.cost_per_picture(backbone)});
-    best = std::max(best, accuracy);
+    sample = lessons.seen_by(backbone, sample);
+    const FittedHeads fitted = fit_heads(sample, states, options.method, lessons.pool(), lessons.options().progress);
+    const double accuracy = accuracy_of(guesses_of(sample, answers_of(fitted.held_out)));
+    trials.push_back({backbone.name, accuracy, lessons.cost_per_picture(backbone), static_cast<int>(sample.size())});
+    if (!beats(1, accuracy)) break;
   }
-  const BackboneTrial& cheapest = *std::ranges::min_element(training.trials, {}, [&](const BackboneTrial& trial) {
-    return std::pair(trial.accuracy < best - kPoint - 1e-9, trial.cost_per_picture);
+  return trials;
+}
+
+BackboneTrial cheapest_near_best(const std::vector<BackboneTrial>& trials) {
+  const double best = std::ranges::max(trials, {}, &BackboneTrial::accuracy).accuracy;
+  return std::ranges::min(trials, {}, [&](const BackboneTrial& trial) {
+    return std::pair(beats(best, trial.accuracy), trial.cost_per_picture);
   });
-  return *std::ranges::find(options.backbones, cheapest.name, &BackboneSource::name);
 }
 
 }  // namespace
@@ -119,25 +119,32 @@ std::vector<Answer> fit_model(Model& model, std::span<Example> examples, Lessons
 Training train(Lessons& lessons, std::span<const int> indices, const TrainOptions& options) {
   require(!options.backbones.empty(), "training needs a backbone");
   check_labels(lessons, indices);
-  Training training;
-  Model& model = training.model;
   std::vector<Example> examples = lessons.examples(options.backbones.front(), indices);
-  model.method = options.method;
-  model.region = lessons.options().region;
-  model.states = name_states(lessons, indices, examples);
-  for (const int state : assign_folds(examples)) training.thin_states.push_back(model.states[state]);
+  Training blank{{.method = options.method, .region = lessons.options().region}};
+  blank.model.states = name_states(lessons, indices, examples);
+  for (const int state : assign_folds(examples)) blank.thin_states.push_back(blank.model.states[state]);
 
-  const auto fit_with = [&](const BackboneSource& backbone) {
-    model.backbone = backbone;
-    model.backbone.precision = lessons.describer(backbone).backbone().precision();
-    examples = lessons.seen_by(backbone, examples);
-    training.held_out = guesses_of(examples, fit_model(model, examples, lessons));
+  const auto train_with = [&](const BackboneSource& backbone) {
+    Training training = blank;
+    training.model.backbone = backbone;
+    training.model.backbone.precision = lessons.describer(backbone).backbone().precision();
+    std::vector<Example> seen = lessons.seen_by(backbone, examples);
+    training.held_out = guesses_of(seen, fit_model(training.model, seen, lessons));
+    return training;
   };
-  fit_with(options.backbones.front());
-  if (options.backbones.size() > 1 && accuracy_of(training.held_out) + kPoint < 1) {
-    const BackboneSource& chosen = choose_backbone(lessons, examples, options, training);
-    if (chosen.name != model.backbone.name) fit_with(chosen);
+  Training training = train_with(options.backbones.front());
+  const double accuracy = accuracy_of(training.held_out);
+  if (options.backbones.size() == 1 || !beats(1, accuracy)) return training;
+
+  std::vector<BackboneTrial> trials =
+      try_backbones(lessons, examples, static_cast<int>(blank.model.states.size()), options);
+  const BackboneTrial winner = cheapest_near_best(trials);
+  // A sample is a noisy judge, so its winner has to beat the first backbone on all the examples as well.
+  if (winner.name != training.model.backbone.name && winner.accuracy > accuracy) {
+    Training rival = train_with(*std::ranges::find(options.backbones, winner.name, &BackboneSource::name));
+    if (beats(accuracy_of(rival.held_out), accuracy)) training = std::move(rival);
   }
+  training.trials = std::move(trials);
   return training;
 }
 

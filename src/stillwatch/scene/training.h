@@ -32,6 +32,7 @@ struct BackboneTrial {
   std::string name;
   double accuracy = 0;
   double cost_per_picture = 0;  ///< In the units of LessonOptions::meter.
+  int frames = 0;
 };
 
 struct Training {
