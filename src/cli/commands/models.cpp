@@ -3,8 +3,10 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/files.h"
 #include "stillwatch/nets/network.h"
 #include "stillwatch/nets/store/weight_store.h"
+#include "stillwatch/pipeline/calibration.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -40,7 +42,7 @@ void print_networks(const std::vector<const nets::BuiltIn*>& networks, const net
   print_line(fmt::format("Folder: {}", options.folder().string()));
 }
 
-class List : public Command {
+class List final : public Command {
  public:
   void declare(Arguments& arguments) override {
     declare_folder(arguments, options_);
@@ -58,7 +60,7 @@ class List : public Command {
   bool json_ = false;
 };
 
-class Fetch : public Command {
+class Fetch final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.add("NAME", names_, "Networks to fetch [those that default settings use]");
@@ -86,7 +88,7 @@ class Fetch : public Command {
   bool json_ = false;
 };
 
-class Export : public Command {
+class Export final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.add("NAME", name_, "A built-in network, or a file made by `stillwatch calibrate`").required();
@@ -96,7 +98,7 @@ class Export : public Command {
   }
 
   void run() override {
-    const nets::Recipe recipe{&nets::built_in_named(name_)};
+    const nets::Recipe recipe = nets::recipe_named(name_);
     const std::string_view precision = name_of(nets::export_network(recipe, options_, output_));
     const nlohmann::ordered_json record{
         {"name", recipe.network->name}, {"precision", precision}, {"output", output_.string()}};
@@ -112,9 +114,28 @@ class Export : public Command {
   bool json_ = false;
 };
 
+class Ranges final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.add("INPUT", options_.inputs, "Videos, stills or folders, as varied as can be").required();
+    arguments.add("--output", output_, "The file to write: src/stillwatch/nets/int8/built_in_ranges.inc").required();
+    arguments.add("--frames", options_.frames, "How many frames to take, spread evenly over the inputs");
+    declare_folder(arguments, runtime_);
+    arguments.threads(runtime_.threads);
+  }
+
+  void run() override { write_file(output_, pipeline::make_built_in_ranges(options_, runtime_)); }
+
+ private:
+  pipeline::FrameSampling options_;
+  std::filesystem::path output_;
+  nets::RuntimeOptions runtime_;
+};
+
 const Registered<List> list("models list", "Show the built-in networks, and which are downloaded");
 const Registered<Fetch> fetch("models fetch", "Download networks now, as for a site with no internet");
 const Registered<Export> export_onnx("models export", "Write a built-in network as an ONNX file");
+const Registered<Ranges> ranges("models ranges", "For developers: remake the built-in INT8 ranges of every network");
 
 }  // namespace
 }  // namespace stillwatch::cli

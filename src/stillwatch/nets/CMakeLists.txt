@@ -11,7 +11,7 @@ stillwatch_library(nets
 target_include_directories(stillwatch_nets SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
 
 # Cached graphs are keyed on the code that builds them, so that no change to it can leave a stale one in use.
-file(GLOB builders CONFIGURE_DEPENDS architectures/* graph/* int8/*layers.* int8/weights.* build.cpp)
+file(GLOB builders CONFIGURE_DEPENDS architectures/* graph/* int8/*layers.* int8/weights.* int8/kernels.h build.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${builders})
 set(digest "")
 foreach(file ${builders})

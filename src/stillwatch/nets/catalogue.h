@@ -37,6 +37,8 @@ struct BuiltIn {
   Size usual_size;
   /// What `--precision auto` means on a CPU.
   Precision on_cpu;
+  /// The sensitive layers that INT8 leaves in float: how their names start, with spaces between.
+  std::string_view float_parts;
   /// Whether default settings use it.
   bool by_default;
 };

@@ -5,29 +5,32 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/nets/int8/kernels.h"
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/nets/store/graph_cache.h"
-#include "stillwatch/nets/store/weight_store.h"
 
 namespace stillwatch::nets {
 namespace {
 
 bool uses_tensorrt(Device device) { return device == Device::tensorrt || device == Device::dla; }
 
-Form form_for(Target target) {
-  if (target.precision == Precision::int8) throw Error("INT8 is not built yet");
+/// In standard operators only.
+Form portable_form(Target target) {
+  if (target.precision == Precision::int8) {
+    return uses_tensorrt(target.device) ? Form::int8_symmetric : Form::int8_standard;
+  }
   return target.precision == Precision::fp16 ? Form::fp16 : Form::fp32;
 }
 
-std::string build_onnx(const Recipe& recipe, Form form, const RuntimeOptions& options) {
-  const TensorFile weights(fetch_weights(*recipe.network, options));
-  options.progress(fmt::format("building {}", recipe.network->name), 0, 0);
-  return build_graph(recipe, form, weights).to_onnx();
+Form fastest_form(Target target) {
+  return target == Target{Device::cpu, Precision::int8} && int8::kernels_suit_cpu() ? Form::int8_fused
+                                                                                    : portable_form(target);
 }
 
 std::string cache_key(const Recipe& recipe, Form form, Precision precision) {
-  const std::string all = fmt::format("{} {} {} {}", STILLWATCH_BUILDER_DIGEST, recipe.network->checksum,
-                                      recipe.outputs, static_cast<int>(form));
+  const std::string ranges = precision == Precision::int8 ? recipe.calibration_or_built_in().checksum() : "";
+  const std::string all = fmt::format("{} {} {} {} {}", STILLWATCH_BUILDER_DIGEST, recipe.network->checksum,
+                                      recipe.outputs, static_cast<int>(form), ranges);
   return fmt::format("{}-{}-{}.graph", recipe.network->name, name_of(precision), checksum_of(all).substr(0, 16));
 }
 
@@ -35,6 +38,21 @@ SessionOptions session_options(Target target, const RuntimeOptions& options) {
   SessionOptions session{target, options.threads};
   if (uses_tensorrt(target.device)) session.engines_folder = options.folder() / "engines";
   return session;
+}
+
+/// A kept graph that does not load is built again.
+std::unique_ptr<Session> load_cached(const std::function<std::string()>& build, const SessionOptions& settings,
+                                     const RuntimeOptions& options) {
+  const GraphCache cache(options);
+  const bool kept = cache.has(settings.model_key);
+  const OnnxModel model = cache.get(settings.model_key, build);
+  try {
+    return std::make_unique<Session>(model, settings);
+  } catch (const Error&) {
+    if (!kept) throw;
+  }
+  cache.forget(settings.model_key);
+  return std::make_unique<Session>(cache.get(settings.model_key, build), settings);
 }
 
 /// Fills the free sides of an input. The DLA takes one shape only.
@@ -81,34 +99,24 @@ void say_if_emulated(Target target) {
 
 }  // namespace
 
-Precision resolved_precision(const BuiltIn& network, const RuntimeOptions& options) {
+Precision resolved_precision(const Recipe& recipe, const RuntimeOptions& options) {
   if (options.precision != Precision::automatic) return options.precision;
-  return options.device == Device::cpu ? network.on_cpu : Precision::fp16;
+  if (recipe.calibration) return Precision::int8;
+  return options.device == Device::cpu ? recipe.network->on_cpu : Precision::fp16;
 }
 
 Network::Network(const Recipe& recipe, const RuntimeOptions& options)
-    : target_{options.device, resolved_precision(*recipe.network, options)},
-      batch_size_(batch_size_of(options.device)) {
+    : target_{options.device, resolved_precision(recipe, options)}, batch_size_(batch_size_of(options.device)) {
   require_available(target_);
-  const Form form = form_for(target_);
+  const Form form = fastest_form(target_);
   SessionOptions settings = session_options(target_, options);
   settings.model_key = cache_key(recipe, form, target_.precision);
   settings.sizes = input_sizes({"pixel_values", {-1, 3, -1, -1}}, recipe.network->usual_size, target_.device);
   if (target_.device == Device::dla) fixed_size_ = recipe.network->usual_size;
 
-  const GraphCache cache(options);
-  bool built = false;
-  const auto build = [&] {
-    built = true;
-    return build_onnx(recipe, form, options);
-  };
-  try {
-    session_ = std::make_unique<Session>(cache.get(settings.model_key, build), settings);
-  } catch (const Error&) {
-    if (built) throw;
-    cache.forget(settings.model_key);
-    session_ = std::make_unique<Session>(cache.get(settings.model_key, build), settings);
-  }
+  const auto build = [&] { return build_onnx(recipe, form, options); };
+  session_ = recipe.cached ? load_cached(build, settings, options)
+                           : std::make_unique<Session>(OnnxModel{recipe.network->name, build()}, settings);
   say_if_emulated(target_);
 }
 
@@ -169,8 +177,9 @@ std::vector<std::vector<Tensor>> Network::run(std::span<const Pixels> pictures,
 }
 
 Precision export_network(const Recipe& recipe, const RuntimeOptions& options, const std::filesystem::path& path) {
-  const Precision precision = options.precision == Precision::automatic ? Precision::fp32 : options.precision;
-  write_file(path, build_onnx(recipe, form_for({options.device, precision}), options));
+  const bool plain = options.precision == Precision::automatic && !recipe.calibration;
+  const Precision precision = plain ? Precision::fp32 : resolved_precision(recipe, options);
+  write_file(path, build_onnx(recipe, portable_form({options.device, precision}), options));
   return precision;
 }
 

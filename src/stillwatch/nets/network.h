@@ -43,8 +43,8 @@ class Network {
 /// The longest side of a picture that a network of free size is made ready for.
 constexpr int longest_side = 1344;
 
-/// The precision that `options` come to for a built-in network.
-Precision resolved_precision(const BuiltIn& network, const RuntimeOptions& options);
+/// The precision that `options` come to for a built-in network. With a calibration, `automatic` means INT8.
+Precision resolved_precision(const Recipe& recipe, const RuntimeOptions& options);
 
 /// Writes a graph of standard ONNX operators, which takes any batch and size. Precision `automatic` gives FP32, and
 /// INT8 is laid out for the device in `options`, which need not be there. Returns the precision.

@@ -1,1 +1,1 @@
-stillwatch_test(nets)
+stillwatch_test(nets hwy::hwy)

@@ -67,6 +67,8 @@ std::vector<Case> cases() {
   for (const BuiltIn& network : built_in_networks()) {
     all.push_back({std::string(network.name), Precision::fp32, 1e-4});
     all.push_back({std::string(network.name), Precision::fp16, 0.02});
+    // MobileNet has few weights, and little to spare for rounding.
+    all.push_back({std::string(network.name), Precision::int8, network.name == "mobilenetv3" ? 0.45 : 0.3});
   }
   return all;
 }

@@ -9,14 +9,11 @@ namespace stillwatch::locate {
 namespace {
 
 constexpr Size usual_file_size{640, 640};
-constexpr int coco_ids = 91;
 
-std::shared_ptr<const Detector> load_built_in(const nets::Recipe& recipe, const DetectorOptions& options) {
+std::shared_ptr<const Detector> load_built_in(const DetectorOptions& options) {
   require(options.family.empty() && options.labels.empty(),
           "a family and class names go with an ONNX file, not with {}", options.name);
-  nets::Network network(recipe, options.runtime);
-  const std::optional<Size> size = network.fixed_size();
-  return std::make_shared<NetworkDetector>(std::move(network), size, family_named("detr"), usual_labels(coco_ids));
+  return built_in_detector(nets::recipe_named(options.name), options.runtime);
 }
 
 Labels labels_of(const nets::Session& session, int classes, const DetectorOptions& options) {
@@ -71,13 +68,14 @@ std::vector<std::vector<Object>> Detector::detect_each(std::span<const cv::Mat> 
 std::shared_ptr<const Detector> load_detector(const DetectorOptions& options) {
   if (options.name == "none") return nullptr;
   const nets::BuiltIn* built_in = nets::find_built_in(options.name);
-  if (built_in != nullptr && built_in->role == nets::Role::detector) return load_built_in({built_in}, options);
+  if (built_in != nullptr && built_in->role == nets::Role::detector) return load_built_in(options);
   if (!std::filesystem::exists(options.name)) {
     throw Error("no detector {}: it is neither a file nor one of {}, none", options.name,
                 nets::built_in_names(nets::Role::detector));
   }
   const std::optional<std::string> format = format_of(options.name);
   if (!format) return load_onnx(options);
+  if (format == nets::calibration_format.name) return load_built_in(options);
   throw Error("{} is a Stillwatch {}, not a detector", options.name, *format);
 }
 

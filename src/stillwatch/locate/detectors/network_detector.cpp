@@ -101,4 +101,12 @@ std::vector<std::vector<Object>> NetworkDetector::detect_each(std::span<const cv
   return found;
 }
 
+std::shared_ptr<const Detector> built_in_detector(const nets::Recipe& recipe, const nets::RuntimeOptions& options) {
+  constexpr int coco_ids = 91;
+  if (recipe.network->role != nets::Role::detector) throw Error("{} is not a detector", recipe.network->name);
+  nets::Network network(recipe, options);
+  const std::optional<Size> size = network.fixed_size();
+  return std::make_shared<NetworkDetector>(std::move(network), size, family_named("detr"), usual_labels(coco_ids));
+}
+
 }  // namespace stillwatch::locate

@@ -37,4 +37,6 @@ class NetworkDetector final : public Detector {
   Labels labels_;
 };
 
+std::shared_ptr<const Detector> built_in_detector(const nets::Recipe& recipe, const nets::RuntimeOptions& options);
+
 }  // namespace stillwatch::locate

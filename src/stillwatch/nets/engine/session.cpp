@@ -7,6 +7,8 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/engine/providers.h"
 #include "stillwatch/nets/graph/half.h"
+#include "stillwatch/nets/int8/kernels.h"
+#include "stillwatch/nets/int8/operators.h"
 
 namespace stillwatch::nets {
 namespace {
@@ -28,6 +30,7 @@ Ort::SessionOptions runtime_options(const SessionOptions& options) {
   // Without this their products saturate.
   if (options.full_range_weights) session.AddConfigEntry("session.x64quantprecision", "1");
   session.DisableMemPattern();  // It would keep a plan for every input size.
+  if (int8::kernels_suit_cpu()) int8::add_operators(session);
   add_providers(session, options);
   return session;
 }

@@ -11,15 +11,20 @@
 namespace stillwatch::nets {
 namespace fs = std::filesystem;
 
+bool GraphCache::has(const std::string& key) const {
+  std::error_code ignored;
+  return fs::exists(folder_ / key, ignored);
+}
+
 OnnxModel GraphCache::get(const std::string& key, const std::function<std::string()>& build) const {
   const fs::path path = folder_ / key;
-  std::error_code ignored;
-  if (fs::exists(path, ignored)) {
+  if (has(key)) {
+    std::error_code ignored;
     fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
     return {path};
   }
   const FolderLock lock(folder_, progress_);
-  if (fs::exists(path, ignored)) return {path};
+  if (has(key)) return {path};
   std::string bytes = build();
   try {
     make_room(bytes.size());

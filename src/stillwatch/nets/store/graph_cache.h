@@ -15,6 +15,7 @@ class GraphCache {
   explicit GraphCache(const RuntimeOptions& options)
       : folder_(options.folder() / "graphs"), progress_(options.progress) {}
 
+  bool has(const std::string& key) const;
   /// The graph kept under `key`, which is a file name. A missing one is made by `build` and kept, if the folder can be
   /// written.
   OnnxModel get(const std::string& key, const std::function<std::string()>& build) const;

@@ -1,0 +1,282 @@
+#include "stillwatch/nets/int8/kernels.h"
+
+#include <hwy/aligned_allocator.h>
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "stillwatch/nets/int8/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace stillwatch::nets::int8::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+
+constexpr int step_bytes = 4 * panel_outputs;
+
+constexpr hn::ScalableTag<int32_t> d32;
+constexpr hn::ScalableTag<float> df;
+constexpr hn::Repartition<int16_t, decltype(d32)> d16;
+constexpr hn::Repartition<int8_t, decltype(d32)> di8;
+constexpr hn::Repartition<uint8_t, decltype(d32)> du8;
+constexpr int lanes = hn::MaxLanes(d32);
+
+/// The sums of a tile's rows for one block of outputs.
+struct alignas(HWY_ALIGNMENT) Sums {
+  int32_t rows[tile_rows][block_outputs];
+};
+
+HWY_INLINE hn::Vec<decltype(du8)> four_levels(const uint8_t* levels) {
+  int32_t word = 0;
+  std::memcpy(&word, levels, sizeof word);
+  return hn::BitCast(du8, hn::Set(d32, word));
+}
+
+/// Keeps the compiler from regrouping a chain of sums, which would spill the tile from the registers.
+template <class V>
+HWY_INLINE void pin(V& sum) {
+  asm volatile("" : "+v"(sum.raw));
+}
+
+/// Fills two vectors' worth of `sums`, from output `column` on. `left` and `right` are those vectors' weights.
+HWY_INLINE void sum_tile_in_pairs(const uint8_t* levels, size_t stride, const int8_t* left, const int8_t* right,
+                                  int depth, Sums& sums, int column) {
+  for (auto& row : sums.rows) {
+    for (int v = 0; v < 2; ++v) hn::Store(hn::Zero(d32), d32, row + column + v * lanes);
+  }
+  for (const uint8_t* end = levels + depth; levels < end; levels += block_depth) {
+    hn::Vec<decltype(d16)> narrow[tile_rows][2];
+    HWY_UNROLL(4)
+    for (int step = 0; step < block_depth / 4; ++step, left += step_bytes, right += step_bytes) {
+      const hn::Vec<decltype(di8)> weights[2] = {hn::LoadU(di8, left), hn::LoadU(di8, right)};
+      HWY_UNROLL(6)
+      for (int r = 0; r < tile_rows; ++r) {
+        const auto inputs = four_levels(levels + r * stride + 4 * step);
+        HWY_UNROLL(2)
+        for (int v = 0; v < 2; ++v) {
+          const auto pairs = hn::SatWidenMulPairwiseAdd(d16, inputs, weights[v]);
+          narrow[r][v] = step == 0 ? pairs : hn::Add(narrow[r][v], pairs);
+          pin(narrow[r][v]);
+        }
+      }
+    }
+    HWY_UNROLL(6)
+    for (int r = 0; r < tile_rows; ++r) {
+      HWY_UNROLL(2)
+      for (int v = 0; v < 2; ++v) {
+        int32_t* wide = sums.rows[r] + column + v * lanes;
+        hn::Store(hn::Add(hn::Load(d32, wide), hn::WidenMulPairwiseAdd(d32, narrow[r][v], hn::Set(d16, 1))), d32, wide);
+      }
+    }
+    asm volatile("" ::: "memory");  // The wide sums stay in memory: there are no registers for them.
+  }
+}
+
+/// The same with VNNI, which sums four products into 32 bits at once.
+HWY_INLINE void sum_tile_in_quads(const uint8_t* levels, size_t stride, const int8_t* left, const int8_t* right,
+                                  int depth, Sums& sums, int column) {
+  hn::Vec<decltype(d32)> wide[tile_rows][2];
+  HWY_UNROLL(6)
+  for (auto& row : wide) row[0] = row[1] = hn::Zero(d32);
+  for (const uint8_t* end = levels + depth; levels < end; levels += 4, left += step_bytes, right += step_bytes) {
+    const hn::Vec<decltype(di8)> weights[2] = {hn::LoadU(di8, left), hn::LoadU(di8, right)};
+    HWY_UNROLL(6)
+    for (int r = 0; r < tile_rows; ++r) {
+      const auto inputs = four_levels(levels + r * stride);
+      HWY_UNROLL(2)
+      for (int v = 0; v < 2; ++v) wide[r][v] = hn::SumOfMulQuadAccumulate(d32, inputs, weights[v], wide[r][v]);
+    }
+  }
+  HWY_UNROLL(6)
+  for (int r = 0; r < tile_rows; ++r) {
+    HWY_UNROLL(2)
+    for (int v = 0; v < 2; ++v) hn::Store(wide[r][v], d32, sums.rows[r] + column + v * lanes);
+  }
+}
+
+HWY_NOINLINE void sum_block(const uint8_t* levels, size_t stride, const int8_t* weights, int depth, Sums& sums) {
+  const auto weights_of = [&](int column) {
+    return weights + static_cast<size_t>(column - column % panel_outputs) * depth + 4 * (column % panel_outputs);
+  };
+  for (int column = 0; column < block_outputs; column += 2 * lanes) {
+    if constexpr (HWY_TARGET <= HWY_AVX3_DL) {
+      sum_tile_in_quads(levels, stride, weights_of(column), weights_of(column + lanes), depth, sums, column);
+    } else {
+      sum_tile_in_pairs(levels, stride, weights_of(column), weights_of(column + lanes), depth, sums, column);
+    }
+  }
+}
+
+/// The input levels of a task, a row for each row of output, in memory that each thread keeps from task to task.
+struct Levels {
+  // The padding keeps rows out of each other's sets in the cache.
+  Levels(int rows, int depth) : stride(depth + 64) {
+    thread_local std::vector<uint8_t> memory;
+    memory.resize(std::max(memory.size(), (rows + tile_rows) * stride));
+    data = memory.data();
+  }
+  uint8_t* row(int index) const { return data + index * stride; }
+
+  size_t stride;
+  uint8_t* data;
+};
+
+/// Calls finish(row, first output, sums) with the block of sums for each row and each block of outputs. Levels past a
+/// row's end meet zero weights, and the sums of rows past `count` are dropped, so neither needs clearing.
+template <class Finish>
+HWY_INLINE void for_each_block(const Levels& levels, int count, const PackedFilters& filters, const Finish& finish) {
+  Sums sums;
+  for (int output = 0; output < filters.outputs; output += block_outputs) {
+    const int8_t* weights = filters.weights + static_cast<size_t>(output) * filters.depth;
+    for (int top = 0; top < count; top += tile_rows) {
+      sum_block(levels.row(top), levels.stride, weights, filters.depth, sums);
+      for (int r = 0; r < std::min(tile_rows, count - top); ++r) finish(top + r, output, sums.rows[r]);
+    }
+  }
+}
+
+/// Four vectors of floats as one of bytes, rounded and saturated.
+template <class Compute>
+HWY_INLINE void store_levels(uint8_t* out, const Compute& compute) {
+  const auto words = [&](int v) HWY_ATTR {
+    return hn::OrderedDemote2To(d16, hn::NearestInt(compute(v * lanes)), hn::NearestInt(compute((v + 1) * lanes)));
+  };
+  hn::StoreU(hn::OrderedDemote2To(du8, words(0), words(2)), du8, out);
+}
+
+void gather_patch(const Convolution& job, int pixel, uint8_t* out) {
+  const int columns = job.output_side(job.width);
+  const int rows = job.output_side(job.height);
+  const int left = pixel % columns * job.stride - job.side / 2;
+  const int top = pixel / columns % rows * job.stride - job.side / 2;
+  const size_t channels = job.channels;
+  const uint8_t* picture = job.input + static_cast<size_t>(pixel / columns / rows) * job.height * job.width * channels;
+  const int begin = std::max(left, 0);
+  const int end = std::min(left + job.side, job.width);
+  if (top < 0 || top + job.side > job.height || end - begin < job.side) {
+    std::memset(out, job.zero, channels * job.side * job.side);
+  }
+  for (int y = std::max(top, 0); y < std::min(top + job.side, job.height); ++y) {
+    std::memcpy(out + ((y - top) * job.side + begin - left) * channels, picture + (y * job.width + begin) * channels,
+                (end - begin) * channels);
+  }
+}
+
+HWY_INLINE void requantise(const int32_t* sums, const float* scales, const float* bias, const uint8_t* residual,
+                           float residual_scale, uint8_t* out) {
+  for (int first = 0; first < block_outputs; first += 4 * lanes) {
+    store_levels(out + first, [&](int offset) HWY_ATTR {
+      const int i = first + offset;
+      const auto value =
+          hn::MulAdd(hn::ConvertTo(df, hn::Load(d32, sums + i)), hn::LoadU(df, scales + i), hn::LoadU(df, bias + i));
+      if (residual == nullptr) return value;
+      const auto added = hn::PromoteTo(d32, hn::LoadU(hn::Rebind<uint8_t, decltype(d32)>(), residual + i));
+      return hn::MulAdd(hn::ConvertTo(df, added), hn::Set(df, residual_scale), value);
+    });
+  }
+}
+
+void convolve_rows(const Convolution& job, const PackedFilters& filters, int first, int count) {
+  const Levels levels(count, filters.depth);
+  for (int i = 0; i < count; ++i) gather_patch(job, first + i, levels.row(i));
+  for_each_block(levels, count, filters, [job, filters, first](int row, int output, const int32_t* sums) HWY_ATTR {
+    const size_t at = static_cast<size_t>(first + row) * filters.outputs + output;
+    const uint8_t* residual = job.residual == nullptr ? nullptr : job.residual + at;
+    const int width = filters.outputs - output;
+    if (width >= block_outputs) {
+      requantise(sums, filters.scales + output, filters.bias + output, residual, job.residual_scale, job.output + at);
+      return;
+    }
+    uint8_t part[block_outputs] = {};
+    if (residual != nullptr) residual = static_cast<uint8_t*>(std::memcpy(part, residual, width));
+    requantise(sums, filters.scales + output, filters.bias + output, residual, job.residual_scale, part);
+    std::memcpy(job.output + at, part, width);
+  });
+}
+
+/// A value is low + level * step.
+struct RowRange {
+  float low;
+  float step;
+};
+
+RowRange quantise_row(const float* values, int channels, uint8_t* out) {
+  auto lows = hn::LoadU(df, values);
+  auto highs = lows;
+  for (int i = 0; i < channels; i += lanes) {
+    lows = hn::Min(lows, hn::LoadU(df, values + i));
+    highs = hn::Max(highs, hn::LoadU(df, values + i));
+  }
+  const float low = hn::ReduceMin(df, lows);
+  const float step = std::max((hn::ReduceMax(df, highs) - low) / 255, 1e-20F);
+  for (int first = 0; first < channels; first += 4 * lanes) {
+    store_levels(out + first, [&](int offset) HWY_ATTR {
+      return hn::Mul(hn::Sub(hn::LoadU(df, values + first + offset), hn::Set(df, low)), hn::Set(df, 1 / step));
+    });
+  }
+  return {low, step};
+}
+
+void multiply_rows(const Dense& job, const PackedFilters& filters, int first, int count) {
+  const Levels levels(count, filters.depth);
+  std::vector<RowRange> ranges(count);
+  for (int i = 0; i < count; ++i) {
+    ranges[i] = quantise_row(job.input + static_cast<size_t>(first + i) * job.channels, job.channels, levels.row(i));
+  }
+  for_each_block(levels, count, filters, [&, job, filters](int row, int output, const int32_t* sums) HWY_ATTR {
+    float* out = job.output + static_cast<size_t>(first + row) * filters.outputs + output;
+    const auto low = hn::Set(df, ranges[row].low);
+    const auto step = hn::Set(df, ranges[row].step);
+    const auto floor = hn::Set(df, job.relu ? 0 : hwy::LowestValue<float>());
+    for (int i = 0; i < block_outputs; i += lanes) {
+      const auto offset = hn::Mul(low, hn::LoadU(df, job.weight_sums + output + i));
+      const auto sum = hn::MulAdd(hn::ConvertTo(df, hn::Load(d32, sums + i)), step, offset);
+      const auto value =
+          hn::MulAdd(sum, hn::LoadU(df, filters.scales + output + i), hn::LoadU(df, filters.bias + output + i));
+      hn::StoreU(hn::Max(value, floor), df, out + i);
+    }
+  });
+}
+
+bool suits() { return true; }
+
+#else
+
+void convolve_rows(const Convolution& /*job*/, const PackedFilters& /*filters*/, int /*first*/, int /*count*/) {}
+void multiply_rows(const Dense& /*job*/, const PackedFilters& /*filters*/, int /*first*/, int /*count*/) {}
+bool suits() { return false; }
+
+#endif
+
+}  // namespace
+}  // namespace stillwatch::nets::int8::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace stillwatch::nets::int8 {
+
+HWY_EXPORT(convolve_rows);
+HWY_EXPORT(multiply_rows);
+HWY_EXPORT(suits);
+
+int rows_per_task(const PackedFilters& filters) { return filters.depth > 2048 ? 48 : 96; }
+
+void convolve(const Convolution& job, const PackedFilters& filters, int first, int count) {
+  HWY_DYNAMIC_DISPATCH(convolve_rows)(job, filters, first, count);
+}
+
+void multiply(const Dense& job, const PackedFilters& filters, int first, int count) {
+  HWY_DYNAMIC_DISPATCH(multiply_rows)(job, filters, first, count);
+}
+
+bool kernels_suit_cpu() { return HWY_DYNAMIC_DISPATCH(suits)(); }
+
+}  // namespace stillwatch::nets::int8
+#endif
