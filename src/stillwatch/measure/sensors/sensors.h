@@ -30,7 +30,7 @@ struct PowerSensor {
   Reach reach = Reach::unknown;
   std::vector<Rail> rails;
   /// Seconds under which a measurement means little, since the sensor updates too seldom.
-  double shortest_window = 0.25;
+  double shortest_window = 0.5;
 };
 
 struct Sensors {

@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "cli/meter_arguments.h"
+#include "cli/terminal.h"
+#include "stillwatch/core/files.h"
+#include "stillwatch/pipeline/locate_bench_report.h"
+
+namespace stillwatch::cli {
+namespace {
+
+/// Those of `all` that are named among `words`.
+template <class T>
+std::vector<T> named(const std::vector<std::string>& words, std::vector<T> all) {
+  std::erase_if(all, [&](T value) { return std::ranges::count(words, name_of(value)) == 0; });
+  return all;
+}
+
+void print_study(const pipeline::LocateBench& bench) {
+  for (const measure::Table& table : pipeline::tables_of(bench)) {
+    print_line(table.title);
+    print_table(table.rows);
+    print_line(table.note.empty() ? "" : table.note + '\n');
+  }
+  for (const std::string& line : bench.skipped) print_line("Could not run " + line);
+  for (const std::string& sentence : bench.meter.sentences()) print_line(sentence);
+  print_line(pipeline::advice_of(bench));
+}
+
+class BenchLocate final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    locate::DetectorOptions& loading = options_.loading;
+    arguments.add("INPUT", options_.input, "A video, or the folder of a labelled clip").required();
+    arguments.add("--detector", options_.detectors, "A built-in name, a model file, or none; takes several");
+    arguments.add("--detector-family", loading.family, "How to read ONNX files, where their outputs do not tell")
+        .one_of(locate::detector_families());
+    arguments.add("--labels", loading.labels, "The ONNX files' class names, one a line");
+    arguments.add("--precision", precisions_, "Only these; auto is all")
+        .comma_separated()
+        .one_of({"auto", "fp32", "fp16", "int8"});
+    arguments.add("--device", devices_, "Only these [all that this machine has]")
+        .comma_separated()
+        .one_of({"cpu", "cuda", "tensorrt", "dla"});
+    arguments.add("--steps", options_.steps, "Timed steps of each run; the paper's are 800 [about a minute in all]");
+    arguments.add("--rate", options_.rate, "Frames taken from each second of the video");
+    arguments.add("--output", outputs_, "A .json, .csv or .html file; may be repeated").repeatable();
+    arguments.add("--models", loading.runtime.models_folder, "As for stillwatch locate");
+    arguments.threads(loading.runtime.threads);
+    arguments.json(json_);
+    declare_meter(arguments, options_.meter);
+  }
+
+  void run() override {
+    using enum nets::Precision;
+    using enum nets::Device;
+    options_.precisions = named<nets::Precision>(precisions_, {fp32, fp16, int8});
+    options_.devices = named<nets::Device>(devices_, {cpu, cuda, tensorrt, dla});
+    options_.loading.runtime.progress = show_progress;
+    for (const std::string& output : outputs_) {
+      pipeline::check_report_name(output);
+      const AtomicFile trial(output);  // So that a file that cannot be written costs no study.
+    }
+    const pipeline::LocateBench bench = pipeline::bench_locate(options_, show_progress);
+    for (const std::string& output : outputs_) write_file(output, pipeline::report_for(bench, output));
+    if (wants_json(json_)) {
+      print_line(pipeline::json_of(bench, false));
+    } else {
+      print_study(bench);
+    }
+  }
+
+ private:
+  pipeline::LocateBenchOptions options_;
+  std::vector<std::string> precisions_;
+  std::vector<std::string> devices_;
+  std::vector<std::string> outputs_;
+  bool json_ = false;
+};
+
+const Registered<BenchLocate> registered("bench locate", "Compare precisions and devices by time, energy and accuracy");
+
+}  // namespace
+}  // namespace stillwatch::cli
