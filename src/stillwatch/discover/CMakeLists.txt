@@ -1,1 +1,4 @@
-stillwatch_library(discover PUBLIC stillwatch::image stillwatch::nets stillwatch::fit)
+find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
+stillwatch_library(discover
+  PUBLIC stillwatch::image stillwatch::nets stillwatch::fit
+  PRIVATE opencv_imgcodecs OpenSSL::Crypto)

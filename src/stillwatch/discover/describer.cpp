@@ -1,14 +1,48 @@
 #include "stillwatch/discover/describer.h"
 
+#include <cmath>
+#include <opencv2/core.hpp>
+
 #include "stillwatch/discover/view.h"
 
 namespace stillwatch::discover {
+namespace {
 
-Describer::Describer(const nets::RuntimeOptions& runtime) : backbone_({.runtime = runtime}) {}
+/// The middle of the cut-out that the network sees: the box and a little more.
+constexpr int kSide = 96;
+/// Later layers cost as much again, and told people from vehicles no better.
+constexpr int kStride = 16;
+constexpr float kAspectWeight = 0.25F;
 
-Descriptor Describer::describe(const cv::Mat& cutout, const Box& box) const {
-  const cv::Mat part = image::resized(cutout(image::rect_of(box_in_cutout(box), image::size_of(cutout))), {96, 96});
-  return backbone_.run(nets::Pixels{part.data, image::size_of(part), part.step}).pooled;
+}  // namespace
+
+const nets::Backbone& Describer::load() const {
+  const std::lock_guard lock(mutex_);
+  if (!backbone_) {
+    // Stored descriptions must agree with new ones on any machine, and the picture is too small to share out.
+    nets::RuntimeOptions runtime = runtime_;
+    runtime.precision = nets::Precision::fp32;
+    runtime.device = nets::Device::cpu;
+    runtime.threads = 1;
+    backbone_.emplace(nets::BackboneOptions{.name = "mobilenetv3", .strides = {kStride}, .runtime = runtime});
+  }
+  return *backbone_;
+}
+
+std::vector<float> Describer::look_of(const cv::Mat& cutout, const Box& box) const {
+  constexpr int margin = (kCutoutSide - kSide) / 2;
+  const nets::Features features = load().run(nets::Pixels{cutout.ptr(margin, margin), {kSide, kSide}, cutout.step});
+  const nets::FeatureMap& map = features.maps.front();
+  const Box place = box_in_cutout(box).moved(-margin, -margin).scaled(1.0F / kStride, 1.0F / kStride);
+  std::vector<float> look(map.channels);
+  for (int cell = 0; cell < map.rows * map.columns; ++cell) {
+    const auto [row, column] = std::div(cell, map.columns);
+    const float weight = share_inside(Box{0, 0, 1, 1}.moved(column, row), place);
+    for (int channel = 0; channel < map.channels; ++channel) look[channel] += weight * map.channel(channel)[cell];
+  }
+  cv::normalize(look, look);
+  look.push_back(kAspectWeight * std::log((box.width + 1) / (box.height + 1)));
+  return look;
 }
 
 }  // namespace stillwatch::discover

@@ -1,24 +1,31 @@
 #pragma once
 
+#include <mutex>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <vector>
 
 #include "stillwatch/nets/backbone.h"
 
 namespace stillwatch::discover {
 
-using Descriptor = std::vector<float>;
+inline constexpr int kLookLength = 113;
 
-/// Turns a view of an object into numbers. Several threads may share one.
+/// Describes how objects look to a frozen network. That holds up in clutter, where an outline does not, but changes as
+/// an object turns. Several threads may share one.
 class Describer {
  public:
-  explicit Describer(const nets::RuntimeOptions& runtime);
+  explicit Describer(nets::RuntimeOptions runtime) : runtime_(std::move(runtime)) {}
 
-  /// `cutout` is what cut_out() made of `box`.
-  Descriptor describe(const cv::Mat& cutout, const Box& box) const;
+  /// Loads the network, downloading it if need be. Otherwise its first use does.
+  const nets::Backbone& load() const;
+  /// `cutout` is what cut_out() made of `box`. Unrelated things lie about 1 apart.
+  std::vector<float> look_of(const cv::Mat& cutout, const Box& box) const;
 
  private:
-  nets::Backbone backbone_;
+  nets::RuntimeOptions runtime_;
+  mutable std::mutex mutex_;
+  mutable std::optional<nets::Backbone> backbone_;
 };
 
 }  // namespace stillwatch::discover

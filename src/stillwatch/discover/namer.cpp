@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "stillwatch/discover/outline.h"
 #include "stillwatch/discover/view.h"
 
 namespace stillwatch::discover {
@@ -16,16 +17,25 @@ constexpr double kWaitGrowth = 3;
 }  // namespace
 
 bool Namer::Verdict::is_due(double time, bool clear, bool reported) const {
-  // Only a report can show the answer, and most false starts end before one.
-  if (!reported) return false;
-  if (views == 0 || (clear && clear_views == 0)) return true;
-  if (!clear && clear_views > 0) return false;
+  if (clear && clear_views == 0) return true;
+  // A poor view is taken only for a report that has nothing better to go by.
+  if (!clear && (clear_views > 0 || !reported)) return false;
+  if (views == 0) return true;
   return time - described_at >= kFirstWait * std::pow(kWaitGrowth, (clear ? clear_views : views) - 1);
 }
 
 std::optional<int> Namer::Verdict::winner() const {
   if (votes.empty()) return std::nullopt;
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+}
+
+std::optional<int> Namer::recognise(const Object& object, const image::Picture& picture) const {
+  const cv::Mat cutout = cut_out(picture, object.box);
+  Descriptor descriptor{.outline = outline_of(cutout, object.box)};
+  const std::optional<int> name = recogniser_->recognise(descriptor, object.label);
+  if (name || !recogniser_->needs_look()) return name;
+  descriptor.look = describer_->look_of(cutout, object.box);
+  return recogniser_->recognise(descriptor, object.label);
 }
 
 void Namer::name(Located& located, const image::Picture& picture, bool reported,
@@ -41,8 +51,7 @@ void Namer::name(Located& located, const image::Picture& picture, bool reported,
     verdict.seen_at = located.time;
     const float clarity = clarity_of(object, located);
     if (verdict.is_due(located.time, clarity >= kClear, reported)) {
-      const std::optional<int> name =
-          recogniser->recognise(describer_->describe(cut_out(picture, object.box), object.box));
+      const std::optional<int> name = recognise(object, picture);
       // A poor view of a known thing is often unfamiliar, so that says less than a match does.
       verdict.votes[name] += clarity * (name ? 1 : 0.6F);
       ++verdict.views;

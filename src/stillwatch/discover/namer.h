@@ -10,7 +10,7 @@
 
 namespace stillwatch::discover {
 
-/// Gives the tracks of one camera the user's names. It describes a track when it is first reported, and then at its
+/// Gives the tracks of one camera the user's names. It describes a track at its
 /// clear views, ever more rarely; the views vote. It serves one thread at a time.
 class Namer {
  public:
@@ -34,6 +34,8 @@ class Namer {
     bool is_due(double time, bool clear, bool reported) const;
     std::optional<int> winner() const;
   };
+
+  std::optional<int> recognise(const Object& object, const image::Picture& picture) const;
 
   const Describer* describer_;
   std::shared_ptr<const Recogniser> recogniser_;

@@ -1,19 +1,169 @@
 #include "stillwatch/discover/recogniser.h"
 
-#include "stillwatch/fit/loss.h"
+#include <limits>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/discover/describer.h"
+#include "stillwatch/discover/outline.h"
+#include "stillwatch/discover/quantile.h"
+#include "stillwatch/fit/trainer.h"
 
 namespace stillwatch::discover {
+namespace {
 
-Recogniser::Recogniser(const TensorFile& file) : head_(fit::Head::load(file, "head")) {
-  while (file.has_text("name" + std::to_string(names_.size()))) {
-    names_.push_back(file.text("name" + std::to_string(names_.size())));
+/// Bounds the cost of recognising a view.
+constexpr size_t kViewsInAll = 2000;
+constexpr size_t kViewsOfGroup = 400;
+/// A group whose outlines lie no farther apart than this is known by them.
+constexpr float kSharpGap = 0.27F;
+/// What light and blur can do to a view, so a reach is never less.
+constexpr float kLeastOutlineReach = 0.36F;
+constexpr float kLeastLookReach = 0.65F;
+
+constexpr float kFar = std::numeric_limits<float>::infinity();
+
+/// How far most views are from the nearest view of another track.
+float gap_between_tracks(const fit::Matrix& views, const std::vector<const SeenTrack*>& owners) {
+  std::vector<float> gaps(owners.size(), kFar);
+  for (int a = 0; a < views.rows(); ++a) {
+    for (int b = 0; b < views.rows(); ++b) {
+      if (owners[a] != owners[b]) gaps[a] = std::min(gaps[a], distance_between(views[a], views[b]));
+    }
+  }
+  return quantile(gaps, 0.7F);
+}
+
+std::vector<float> joined(std::span<const float> outline, std::span<const float> look) {
+  std::vector<float> both(outline.begin(), outline.end());
+  both.insert(both.end(), look.begin(), look.end());
+  return both;
+}
+
+void save_rows(TensorFileWriter& file, const std::string& name, const fit::Matrix& rows) {
+  std::vector<float> values;
+  for (int row = 0; row < rows.rows(); ++row) values.insert(values.end(), rows[row].begin(), rows[row].end());
+  file.add(name, {rows.rows(), rows.columns()}, values.data());
+}
+
+fit::Matrix load_rows(const TensorFile& file, const std::string& name, int64_t count, int width) {
+  const std::vector<float> values = file.values(name, {count, width});
+  fit::Matrix rows;
+  for (int row = 0; row < count; ++row) rows.append(std::span(values).subspan(row * width, width));
+  return rows;
+}
+
+}  // namespace
+
+Recogniser::Recogniser(std::span<const NamedTracks> groups, ThreadPool& pool) {
+  // Groups of one or two take little room, however many are named.
+  const size_t large = std::ranges::count_if(groups, [](const NamedTracks& group) { return group.tracks.size() > 2; });
+  const size_t most_views = std::clamp<size_t>(kViewsInAll / std::max<size_t>(large, 1), 12, kViewsOfGroup);
+  for (const NamedTracks& group : groups) {
+    if (group.tracks.empty()) continue;
+    const auto name = static_cast<int>(std::ranges::find(names_, group.name) - names_.begin());
+    if (name == std::ssize(names_)) names_.push_back(group.name);
+    kinds_.push_back(learn(group, name, most_views));
+  }
+  if (needs_look() && names_.size() > 1) fit_head(pool);
+}
+
+Recogniser::Kind Recogniser::learn(const NamedTracks& group, int name, size_t most_views) {
+  Kind kind{.name = name, .label = group.tracks.front()->label.value_or("")};
+  std::vector<const SeenTrack*> owners;
+  for (size_t rank = 0, found = 1; found > 0; ++rank) {
+    found = 0;
+    for (const SeenTrack* track : group.tracks) {
+      if (track->label != kind.label) kind.label.clear();
+      if (rank >= track->views.size() || owners.size() == most_views) continue;
+      kind.outlines.append(track->views[rank].descriptor.outline);
+      kind.looks.append(track->views[rank].descriptor.look);
+      owners.push_back(track);
+      ++found;
+    }
+  }
+  kind.outline_reach = kLeastOutlineReach;
+  kind.look_reach = kLeastLookReach;
+  if (group.tracks.size() < 2) return kind;
+  const float gap = gap_between_tracks(kind.outlines, owners);
+  if (gap <= kSharpGap) kind.look_reach = 0;
+  if (group.tracks.size() < 3) return kind;
+  kind.outline_reach = std::max(kind.outline_reach, 1.7F * gap);
+  // Where the detector vouches for a match, looks may differ more.
+  const float slack = kind.label.empty() ? 1.15F : 1.4F;
+  if (gap > kSharpGap) kind.look_reach = std::max(kind.look_reach, slack * gap_between_tracks(kind.looks, owners));
+  return kind;
+}
+
+void Recogniser::fit_head(ThreadPool& pool) {
+  fit::Matrix examples;
+  std::vector<int> names;
+  for (const Kind& kind : kinds_) {
+    for (int row = 0; row < kind.outlines.rows(); ++row) examples.append(joined(kind.outlines[row], kind.looks[row]));
+    names.resize(examples.rows(), kind.name);
+  }
+  head_ = fit::Head::create(examples, static_cast<int>(names_.size()), {.scaling = fit::Scaling::together});
+  // Unweighted: between two names that both fit, the commoner is the likelier.
+  fit::train(*head_, examples, fit::classification_loss(names), {.solver = fit::Solver::lbfgs, .epochs = 60}, pool);
+}
+
+Recogniser::Recogniser(const TensorFile& file) {
+  for (int i = 0; file.has_text(fmt::format("{}.name", i)); ++i) {
+    const auto key = [&](std::string_view part) { return fmt::format("{}.{}", i, part); };
+    const auto name = static_cast<int>(std::ranges::find(names_, file.text(key("name"))) - names_.begin());
+    if (name == std::ssize(names_)) names_.push_back(file.text(key("name")));
+    const std::vector<float> reaches = file.values(key("reaches"), {2});
+    const int64_t views = element_count(file.shape(key("outlines"))) / kOutlineLength;
+    kinds_.push_back({name, file.text(key("label")), reaches[0], reaches[1],
+                      load_rows(file, key("outlines"), views, kOutlineLength),
+                      load_rows(file, key("looks"), views, kLookLength)});
+  }
+  if (!needs_look() || names_.size() < 2) return;
+  head_ = fit::Head::load(file, "head");
+  if (head_->inputs() != kOutlineLength + kLookLength || head_->outputs() != std::ssize(names_)) {
+    throw Error("{} is damaged: its head does not fit its names", file.path().string());
   }
 }
 
-std::optional<int> Recogniser::recognise(std::span<const float> descriptor) const {
-  if (names_.empty()) return std::nullopt;
-  const int best = fit::arg_max(head_.predict(descriptor));
-  return best < std::ssize(names_) ? std::optional(best) : std::nullopt;
+void Recogniser::save(TensorFileWriter& file) const {
+  for (size_t i = 0; i < kinds_.size(); ++i) {
+    const Kind& kind = kinds_[i];
+    const auto key = [&](std::string_view part) { return fmt::format("{}.{}", i, part); };
+    file.set_text(key("name"), names_[kind.name]);
+    file.set_text(key("label"), kind.label);
+    file.add(key("reaches"), std::vector{kind.outline_reach, kind.look_reach});
+    save_rows(file, key("outlines"), kind.outlines);
+    save_rows(file, key("looks"), kind.looks);
+  }
+  if (head_) head_->save(file, "head");
+}
+
+bool Recogniser::needs_look() const {
+  return std::ranges::any_of(kinds_, [](const Kind& kind) { return kind.look_reach > 0; });
+}
+
+std::optional<int> Recogniser::recognise(const Descriptor& descriptor, const std::optional<std::string>& label) const {
+  std::optional<int> by_outline;
+  float nearest = kFar;
+  std::vector<int> by_look;
+  for (const Kind& kind : kinds_) {
+    const bool sharp = kind.look_reach == 0;
+    if (!sharp && (descriptor.look.empty() || (label && !kind.label.empty() && label != kind.label))) continue;
+    for (int row = 0; row < kind.outlines.rows(); ++row) {
+      const float distance = distance_between(descriptor.outline, kind.outlines[row]);
+      if (distance > kind.outline_reach) continue;
+      if (sharp && distance < nearest) {
+        nearest = distance;
+        by_outline = kind.name;
+      } else if (!sharp && distance_between(descriptor.look, kind.looks[row]) <= kind.look_reach) {
+        by_look.push_back(kind.name);
+        break;
+      }
+    }
+  }
+  if (by_outline || by_look.empty()) return by_outline;
+  if (!head_) return by_look.front();
+  const std::vector<float> scores = head_->predict(joined(descriptor.outline, descriptor.look));
+  return std::ranges::max(by_look, {}, [&](int name) { return scores[name]; });
 }
 
 }  // namespace stillwatch::discover

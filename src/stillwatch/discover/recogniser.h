@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/core/thread_pool.h"
+#include "stillwatch/discover/track.h"
 #include "stillwatch/fit/head.h"
 
 namespace stillwatch::discover {
@@ -12,21 +14,49 @@ namespace stillwatch::discover {
 /// The name that drops what it is given to.
 inline constexpr std::string_view kIgnore = "ignore";
 
-/// Tells which of the user's names a view has, if any.
+/// Tracks that were grouped together, and the name that they were given.
+struct NamedTracks {
+  std::string name;
+  /// Where there are too many to keep, the first are kept.
+  std::vector<const SeenTrack*> tracks;
+};
+
+/// Tells which of the user's names a view has, if any. A view is familiar if it lies about as near to a named view as
+/// that group's tracks lie to each other. Where several names fit, a linear head decides.
 class Recogniser {
  public:
   /// Knows no names.
   Recogniser() = default;
+  Recogniser(std::span<const NamedTracks> groups, ThreadPool& pool);
   explicit Recogniser(const TensorFile& file);
+  void save(TensorFileWriter& file) const;
 
   /// kIgnore may be among them.
   const std::vector<std::string>& names() const { return names_; }
-  /// An index into names(), or nothing for the unfamiliar.
-  std::optional<int> recognise(std::span<const float> descriptor) const;
+  /// Whether some kind varies too much to be known by its outline alone.
+  bool needs_look() const;
+  /// An index into names(), or nothing for the unfamiliar. `label` is the detector's. A descriptor without a look can
+  /// match only the kinds that are known by their outline.
+  std::optional<int> recognise(const Descriptor& descriptor, const std::optional<std::string>& label) const;
 
  private:
+  struct Kind {
+    int name = 0;
+    /// What the detector called all its tracks; empty if they differ.
+    std::string label;
+    float outline_reach = 0;
+    /// 0 for a kind that is known by its outline.
+    float look_reach = 0;
+    fit::Matrix outlines;
+    fit::Matrix looks;
+  };
+
+  static Kind learn(const NamedTracks& group, int name, size_t most_views);
+  void fit_head(ThreadPool& pool);
+
   std::vector<std::string> names_;
-  fit::Head head_;
+  std::vector<Kind> kinds_;
+  std::optional<fit::Head> head_;
 };
 
 }  // namespace stillwatch::discover

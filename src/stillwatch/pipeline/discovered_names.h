@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "stillwatch/discover/describer.h"
 #include "stillwatch/discover/recogniser.h"
@@ -19,10 +20,19 @@ class DiscoveredNames {
   std::shared_ptr<const discover::Recogniser> recogniser() const;
 
  private:
+  void load_if_changed() const;
+
   std::filesystem::path folder_;
+  discover::Describer describer_;
+
+  /// Held while loading, which keeps only one camera waiting.
+  mutable std::mutex loading_;
+  mutable double looked_at_ = 0;
+  mutable std::optional<std::filesystem::file_time_type> written_at_;
+  mutable std::string digest_;
+
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const discover::Recogniser> recogniser_;
-  discover::Describer describer_;
 };
 
 }  // namespace stillwatch::pipeline

@@ -1,0 +1,50 @@
+#include "stillwatch/discover/grouping.h"
+
+#include <map>
+#include <numeric>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/discover/clusters.h"
+
+namespace stillwatch::discover {
+
+void GroupingOptions::check() const { require(separation >= 1 && separation <= 4, "--separation must be from 1 to 4"); }
+
+std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tracks, const GroupingOptions& options,
+                                           ThreadPool& pool, const Progress& progress) {
+  options.check();
+  fit::Matrix outlines;
+  fit::Matrix looks;
+  for (const SeenTrack* track : tracks) {
+    const Descriptor typical = typical_of(*track);
+    outlines.append(typical.outline);
+    looks.append(typical.look);
+  }
+  std::vector<std::vector<int>> groups;
+  const auto take = [&](const fit::Matrix& points, std::vector<int>& rows, const ClusterOptions& how) {
+    std::ranges::move(take_clusters(points, rows, how, pool, progress), std::back_inserter(groups));
+  };
+
+  std::vector<int> rest(tracks.size());
+  std::iota(rest.begin(), rest.end(), 0);
+  take(outlines, rest, {.separation = options.separation, .resolution = 0.14F, .longest_gap = 0.6F, .widest = 0.35F});
+
+  std::map<std::optional<std::string>, std::vector<int>> by_label;
+  for (const int track : rest) by_label[tracks[track]->label].push_back(track);
+  for (auto& [label, rows] : by_label) {
+    ClusterOptions by_look{.separation = options.separation, .resolution = 0.3F};
+    take(looks, rows, by_look);
+    if (label) {
+      if (!rows.empty()) groups.push_back(rows);
+      continue;
+    }
+    // So many cannot all be odd: rough groups are of more use than none.
+    by_look.separation = 1.1F;
+    if (3 * rows.size() > tracks.size()) take(looks, rows, by_look);
+    for (const int track : rows) groups.push_back({track});
+  }
+  std::ranges::stable_sort(groups, std::greater{}, &std::vector<int>::size);
+  return groups;
+}
+
+}  // namespace stillwatch::discover

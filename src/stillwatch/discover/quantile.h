@@ -1,0 +1,15 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace stillwatch::discover {
+
+/// The value that `share` of the others lie below. There must be some.
+inline float quantile(std::vector<float> values, float share) {
+  const auto place = values.begin() + std::min(std::ssize(values) - 1, static_cast<ptrdiff_t>(share * values.size()));
+  std::ranges::nth_element(values, place);
+  return *place;
+}
+
+}  // namespace stillwatch::discover
