@@ -89,7 +89,7 @@ class Hierarchy {
       : points_(points),
         cores_(cores),
         options_(options),
-        least_(std::max<size_t>(3, std::lround(std::sqrt(cores.size()) / 8))),
+        least_(std::max<size_t>(options.least, std::lround(std::sqrt(cores.size()) / 8))),
         branch_of_(cores.size()) {
     std::iota(branch_of_.begin(), branch_of_.end(), 0);
     for (const int point : branch_of_) branches_.push_back({.members = {point}});
@@ -169,9 +169,10 @@ std::vector<Cluster> seeds_in(const Matrix& points, std::span<const int> sample,
   std::vector<float> cores(sample.size());
   measure(points, sample, chosen, pool, progress, [&](size_t i, std::span<float> squares) {
     std::ranges::transform(squares, distances[i].begin(), [](float square) { return std::sqrt(square); });
-    // The point itself is the nearest, so this is its second neighbour.
-    std::ranges::nth_element(squares, squares.begin() + 2);
-    cores[i] = std::max({std::sqrt(squares[2]), options.resolution, 1e-6F});
+    // The point itself is the nearest.
+    const auto farthest = squares.begin() + static_cast<ptrdiff_t>(options.least - 1);
+    std::ranges::nth_element(squares, farthest);
+    cores[i] = std::max({std::sqrt(*farthest), options.resolution, 1e-6F});
   });
   Hierarchy hierarchy(chosen, cores, options);
   for (const Link& link : spanning_tree(distances, cores)) {
@@ -211,7 +212,7 @@ std::vector<Rows> take_clusters(const Matrix& points, Rows& rows, const ClusterO
                                 const Progress& progress) {
   std::vector<Rows> clusters;
   fit::Random random(1);
-  for (int round = 0; round < kRounds && rows.size() >= 3; ++round) {
+  for (int round = 0; round < kRounds && rows.size() >= options.least; ++round) {
     Rows sample = rows;
     const bool whole = sample.size() <= kSample;
     if (!whole) {

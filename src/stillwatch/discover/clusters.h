@@ -12,6 +12,8 @@ namespace stillwatch::discover {
 struct ClusterOptions {
   /// The gap around a cluster must be this many times the usual gap within it.
   float separation = 1.5F;
+  /// The fewest points in a cluster. A large sample asks for more.
+  size_t least = 3;
   /// Shorter distances are noise, and count as this.
   float resolution = 0;
   /// No longer gap is bridged. With a limit, all the points may make one cluster.

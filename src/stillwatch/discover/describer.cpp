@@ -3,8 +3,6 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "stillwatch/discover/view.h"
-
 namespace stillwatch::discover {
 namespace {
 
@@ -29,9 +27,10 @@ const nets::Backbone& Describer::load() const {
   return *backbone_;
 }
 
-std::vector<float> Describer::look_of(const cv::Mat& cutout, const Box& box) const {
+std::vector<float> Describer::look_of(const Cutout& cutout) const {
+  const auto& [box, pixels, ground] = cutout;
   constexpr int margin = (kCutoutSide - kSide) / 2;
-  const nets::Features features = load().run(nets::Pixels{cutout.ptr(margin, margin), {kSide, kSide}, cutout.step});
+  const nets::Features features = load().run(nets::Pixels{pixels.ptr(margin, margin), {kSide, kSide}, pixels.step});
   const nets::FeatureMap& map = features.maps.front();
   const Box place = box_in_cutout(box).moved(-margin, -margin).scaled(1.0F / kStride, 1.0F / kStride);
   std::vector<float> look(map.channels);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <mutex>
-#include <opencv2/core/mat.hpp>
 #include <optional>
 #include <vector>
 
+#include "stillwatch/discover/view.h"
 #include "stillwatch/nets/backbone.h"
 
 namespace stillwatch::discover {
@@ -19,8 +19,8 @@ class Describer {
 
   /// Loads the network, downloading it if need be. Otherwise its first use does.
   const nets::Backbone& load() const;
-  /// `cutout` is what cut_out() made of `box`. Unrelated things lie about 1 apart.
-  std::vector<float> look_of(const cv::Mat& cutout, const Box& box) const;
+  /// Unrelated things lie about 1 apart.
+  std::vector<float> look_of(const Cutout& cutout) const;
 
  private:
   nets::RuntimeOptions runtime_;

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "stillwatch/discover/outline.h"
-#include "stillwatch/discover/view.h"
 
 namespace stillwatch::discover {
 namespace {
@@ -60,6 +59,7 @@ std::vector<SeenTrack> Gatherer::add(const Located& located, const image::Pictur
     Open& open = open_.try_emplace(*object.track, Open{.born_at = located.time}).first->second;
     open.seen_at = located.time;
     if (object.label) ++open.labels[*object.label];
+    for (Candidate& candidate : open.candidates) candidate.cutout.take_ground(located, picture);
     const float clarity = clarity_of(object, located);
     if (!open.wants(clarity, located.time)) continue;
     open.tried_at = located.time;
@@ -67,7 +67,7 @@ std::vector<SeenTrack> Gatherer::add(const Located& located, const image::Pictur
     for (const Object& other : located.objects) {
       if (other.track && &other != &object) view.bystanders.push_back({*other.track, other.box});
     }
-    open.candidates.push_back({std::move(view), cut_out(picture, object.box)});
+    open.candidates.push_back({std::move(view), Cutout(picture, object.box)});
     if (open.candidates.size() > kCandidates) open.drop_one();
   }
 
@@ -97,7 +97,9 @@ SeenTrack Gatherer::close(int number, Open& open) const {
   std::vector<Candidate> candidates = std::exchange(open.candidates, {});
   const float best = std::ranges::max(candidates, {}, clarity_of_candidate<Candidate>).view.clarity;
   std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.view.clarity < kAsClear * best; });
-  for (auto& [view, cutout] : candidates) view.descriptor.outline = outline_of(cutout, view.box);
+  const auto lacks_ground = [](const Candidate& candidate) { return candidate.cutout.ground.empty(); };
+  if (!std::ranges::all_of(candidates, lacks_ground)) std::erase_if(candidates, lacks_ground);
+  for (auto& [view, cutout] : candidates) view.descriptor.outline = outline_of(cutout);
 
   // The best views are the most typical. The largest is often two objects, or one that its box has slipped off.
   std::multimap<float, Candidate*> by_oddness;
@@ -109,10 +111,10 @@ SeenTrack Gatherer::close(int number, Open& open) const {
     by_oddness.emplace(oddness / candidate.view.clarity, &candidate);
   }
 
-  SeenTrack track{.number = number, .thumbnail = jpeg_of(by_oddness.begin()->second->cutout)};
+  SeenTrack track{.number = number, .thumbnail = jpeg_of(by_oddness.begin()->second->cutout.pixels)};
   for (const auto& [oddness, candidate] : by_oddness) {
     if (track.views.size() == kViews) break;
-    candidate->view.descriptor.look = describer_->look_of(candidate->cutout, candidate->view.box);
+    candidate->view.descriptor.look = describer_->look_of(candidate->cutout);
     track.views.push_back(std::move(candidate->view));
   }
   const auto usual = std::ranges::max_element(open.labels, {}, [](const auto& label) { return label.second; });

@@ -10,7 +10,7 @@
 namespace stillwatch::discover {
 
 /// Keeps a few good views of each of one camera's tracks, and describes them when the track ends. It holds at most
-/// 80 MB, and about 0.3 MB for each track in sight. It serves one thread at a time.
+/// 150 MB, and about 0.6 MB for each track in sight. It serves one thread at a time.
 class Gatherer {
  public:
   /// The describer must outlive it.
@@ -25,7 +25,7 @@ class Gatherer {
  private:
   struct Candidate {
     View view;
-    cv::Mat cutout;
+    Cutout cutout;
   };
   struct Open {
     /// In order of time.

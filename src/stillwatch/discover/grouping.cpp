@@ -27,11 +27,19 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
 
   std::vector<int> rest(tracks.size());
   std::iota(rest.begin(), rest.end(), 0);
-  take(outlines, rest, {.separation = options.separation, .resolution = 0.14F, .longest_gap = 0.6F, .widest = 0.35F});
+  ClusterOptions by_outline{
+      .separation = options.separation, .resolution = 0.14F, .longest_gap = 0.6F, .widest = 0.35F};
+  take(outlines, rest, by_outline);
 
   std::map<std::optional<std::string>, std::vector<int>> by_label;
   for (const int track : rest) by_label[tracks[track]->label].push_back(track);
   for (auto& [label, rows] : by_label) {
+    if (!label) {
+      // For a kind that nothing else knows, two of one outline are enough.
+      by_outline.least = 2;
+      by_outline.longest_gap = 0.45F;
+      take(outlines, rows, by_outline);
+    }
     ClusterOptions by_look{.separation = options.separation, .resolution = 0.3F};
     take(looks, rows, by_look);
     if (label) {

@@ -4,15 +4,16 @@
 #include <utility>
 
 #include "stillwatch/discover/outline.h"
-#include "stillwatch/discover/view.h"
 
 namespace stillwatch::discover {
 namespace {
 
-constexpr double kForgetSeconds = 60;
+constexpr double kForgetSeconds = 15;
 /// The wait after a track's first view. Each later one is kWaitGrowth times as long.
 constexpr double kFirstWait = 0.7;
 constexpr double kWaitGrowth = 3;
+/// A poor view of a known thing is often unfamiliar, so that says less than a match does.
+constexpr float kUnfamiliarWeight = 0.6F;
 
 }  // namespace
 
@@ -29,13 +30,33 @@ std::optional<int> Namer::Verdict::winner() const {
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
 }
 
-std::optional<int> Namer::recognise(const Object& object, const image::Picture& picture) const {
-  const cv::Mat cutout = cut_out(picture, object.box);
-  Descriptor descriptor{.outline = outline_of(cutout, object.box)};
-  const std::optional<int> name = recogniser_->recognise(descriptor, object.label);
+std::optional<int> Namer::recognise(const Cutout& cutout, const std::optional<std::string>& label) const {
+  Descriptor descriptor{.outline = outline_of(cutout)};
+  const std::optional<int> name = recogniser_->recognise(descriptor, label);
   if (name || !recogniser_->needs_look()) return name;
-  descriptor.look = describer_->look_of(cutout, object.box);
-  return recogniser_->recognise(descriptor, object.label);
+  descriptor.look = describer_->look_of(cutout);
+  return recogniser_->recognise(descriptor, label);
+}
+
+void Namer::judge(Verdict& verdict, const Object& object, const Located& located, const image::Picture& picture,
+                  bool reported) const {
+  if (verdict.puzzle && verdict.puzzle->take_ground(located, picture)) {
+    if (const std::optional<int> name = recognise(*verdict.puzzle, object.label)) {
+      verdict.votes[std::nullopt] -= kUnfamiliarWeight * kClear;
+      verdict.votes[name] += 1;
+    }
+    verdict.puzzle.reset();
+  }
+  const float clarity = clarity_of(object, located);
+  const bool clear = clarity >= kClear;
+  if (!verdict.is_due(located.time, clear, reported)) return;
+  Cutout cutout(picture, object.box);
+  const std::optional<int> name = recognise(cutout, object.label);
+  verdict.votes[name] += clarity * (name ? 1 : kUnfamiliarWeight);
+  ++verdict.views;
+  verdict.clear_views += clear ? 1 : 0;
+  verdict.described_at = located.time;
+  if (clear && !name && !verdict.puzzle) verdict.puzzle = std::move(cutout);
 }
 
 void Namer::name(Located& located, const image::Picture& picture, bool reported,
@@ -49,15 +70,7 @@ void Namer::name(Located& located, const image::Picture& picture, bool reported,
     Verdict untracked;
     Verdict& verdict = object.track ? verdicts_[*object.track] : untracked;
     verdict.seen_at = located.time;
-    const float clarity = clarity_of(object, located);
-    if (verdict.is_due(located.time, clarity >= kClear, reported)) {
-      const std::optional<int> name = recognise(object, picture);
-      // A poor view of a known thing is often unfamiliar, so that says less than a match does.
-      verdict.votes[name] += clarity * (name ? 1 : 0.6F);
-      ++verdict.views;
-      verdict.clear_views += clarity >= kClear ? 1 : 0;
-      verdict.described_at = located.time;
-    }
+    judge(verdict, object, located, picture, reported);
     const std::optional<int> name = verdict.winner();
     if (name && recogniser->names()[*name] == kIgnore) continue;
     kept.push_back(object);

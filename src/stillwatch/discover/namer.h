@@ -30,12 +30,16 @@ class Namer {
     int clear_views = 0;
     double described_at = 0;
     double seen_at = 0;
+    /// A clear view that was unfamiliar. It gets a second chance when its ground comes into sight.
+    std::optional<Cutout> puzzle;
 
     bool is_due(double time, bool clear, bool reported) const;
     std::optional<int> winner() const;
   };
 
-  std::optional<int> recognise(const Object& object, const image::Picture& picture) const;
+  void judge(Verdict& verdict, const Object& object, const Located& located, const image::Picture& picture,
+             bool reported) const;
+  std::optional<int> recognise(const Cutout& cutout, const std::optional<std::string>& label) const;
 
   const Describer* describer_;
   std::shared_ptr<const Recogniser> recogniser_;

@@ -90,8 +90,8 @@ void add_harmonics(const cv::Mat& values, const cv::Mat& circles, float weight, 
 
 }  // namespace
 
-std::vector<float> outline_of(const cv::Mat& cutout, const Box& box) {
-  const auto [mask, ground_brightness] = silhouette_of(cutout, box);
+std::vector<float> outline_of(const Cutout& cutout) {
+  const auto [mask, ground_brightness] = silhouette_of(cutout);
   // The rim is mixed with the ground.
   cv::Mat inside;
   cv::erode(mask, inside, cv::getStructuringElement(cv::MORPH_RECT, {5, 5}));
@@ -99,7 +99,7 @@ std::vector<float> outline_of(const cv::Mat& cutout, const Box& box) {
 
   std::vector<float> outline;
   outline.reserve(kOutlineLength);
-  add_colours(cutout, inside, ground_brightness, outline);
+  add_colours(cutout.pixels, inside, ground_brightness, outline);
 
   const cv::Mat circles = circles_around(mask);
   cv::Mat values;
@@ -107,7 +107,7 @@ std::vector<float> outline_of(const cv::Mat& cutout, const Box& box) {
   add_harmonics(values, circles, 1, outline);
 
   cv::Mat grey;
-  cv::cvtColor(cutout, grey, cv::COLOR_RGB2GRAY);
+  cv::cvtColor(cutout.pixels, grey, cv::COLOR_RGB2GRAY);
   const double mean = cv::mean(grey, inside)[0];
   grey.convertTo(values, CV_32F, 1 / (mean + kDark / 2), -mean / (mean + kDark / 2));
   values.setTo(0, inside == 0);

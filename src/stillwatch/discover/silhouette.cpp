@@ -4,7 +4,6 @@
 #include <opencv2/imgproc.hpp>
 
 #include "stillwatch/discover/quantile.h"
-#include "stillwatch/discover/view.h"
 
 namespace stillwatch::discover {
 namespace {
@@ -31,7 +30,7 @@ Ground ground_between(const cv::Mat& pixels, const cv::Rect& inner, const cv::Re
     std::vector<float> values;
     for (int y = outer.y; y < outer.br().y; y += 4) {
       for (int x = outer.x; x < outer.br().x; x += 4) {
-        if (!inner.contains({x, y})) values.push_back(pixels.at<cv::Vec3b>(y, x)[channel]);
+        if (!inner.contains(cv::Point(x, y))) values.push_back(pixels.at<cv::Vec3b>(y, x)[channel]);
       }
     }
     ground.colour[channel] = quantile(values, 0.5F);
@@ -70,23 +69,33 @@ void clean(cv::Mat& mask) {
 
 }  // namespace
 
-Silhouette silhouette_of(const cv::Mat& cutout, const Box& box) {
-  const Size size = image::size_of(cutout);
-  const Box place = box_in_cutout(box);
+Silhouette silhouette_of(const Cutout& cutout) {
+  const Size size = image::size_of(cutout.pixels);
+  const Box place = box_in_cutout(cutout.box);
   const cv::Rect inner = image::rect_of(place.grown(kSlack, kSlack), size);
-  cv::Mat pixels;
-  cv::cvtColor(cutout, pixels, cv::COLOR_RGB2YCrCb);
-  const Ground ground = ground_between(pixels, inner, image::rect_of(place.grown(kGroundWidth, kGroundWidth), size));
+  const cv::Rect outer = image::rect_of(place.grown(kGroundWidth, kGroundWidth), size);
+  cv::Mat mask = cv::Mat::zeros(cutout.pixels.size(), CV_8U);
+  const auto finds_object = [&](const cv::Mat& values, const Ground& ground) {
+    unlike(values(inner), ground).copyTo(mask(inner));
+    clean(mask);
+    return cv::countNonZero(mask) > kLeastFill * place.area();
+  };
 
-  cv::Mat mask = cv::Mat::zeros(cutout.size(), CV_8U);
-  unlike(pixels(inner), ground).copyTo(mask(inner));
-  clean(mask);
-  if (cv::countNonZero(mask) <= kLeastFill * place.area()) {
-    mask = 0;
-    const cv::Size2f axes(std::max(place.width, 3.0F), std::max(place.height, 3.0F));
-    cv::ellipse(mask, cv::RotatedRect({place.centre().x, place.centre().y}, axes, 0), 1, cv::FILLED);
+  cv::Mat pixels;
+  cv::cvtColor(cutout.pixels, pixels, cv::COLOR_RGB2YCrCb);
+  const Ground around = ground_between(pixels, inner, outer);
+  Silhouette silhouette{mask, around.colour[0]};
+  if (!cutout.ground.empty()) {
+    cv::Mat change;
+    cv::cvtColor(cutout.ground, change, cv::COLOR_RGB2YCrCb);
+    cv::addWeighted(pixels, 1, change, -1, 128, change);
+    if (finds_object(change, ground_between(change, inner, outer))) return silhouette;
   }
-  return {mask, ground.colour[0]};
+  if (finds_object(pixels, around)) return silhouette;
+  mask = 0;
+  const cv::Size2f axes(std::max(place.width, 3.0F), std::max(place.height, 3.0F));
+  cv::ellipse(mask, cv::RotatedRect({place.centre().x, place.centre().y}, axes, 0), 1, cv::FILLED);
+  return silhouette;
 }
 
 }  // namespace stillwatch::discover

@@ -2,7 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "stillwatch/core/geometry.h"
+#include "stillwatch/discover/view.h"
 
 namespace stillwatch::discover {
 
@@ -12,8 +12,8 @@ struct Silhouette {
   float ground_brightness = 0;
 };
 
-/// The pixels of an object in its cut-out: those in the box whose colour the ground around the box does not have. On
-/// ground too busy to tell, it is the ellipse that fills the box.
-Silhouette silhouette_of(const cv::Mat& cutout, const Box& box);
+/// The pixels of an object in its cut-out: those in the box that differ from the empty ground or, where that is not
+/// known, from the ground around the box. If too few do, it is the ellipse that fills the box.
+Silhouette silhouette_of(const Cutout& cutout);
 
 }  // namespace stillwatch::discover

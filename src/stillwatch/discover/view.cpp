@@ -19,6 +19,14 @@ cv::Mat cut_out(const image::Picture& picture, const Box& box) {
   return cutout;
 }
 
+bool Cutout::take_ground(const Located& located, const image::Picture& picture) {
+  const Box place = box.grown(0.15F * box.width, 0.15F * box.height);
+  const auto covers = [&](const Object& object) { return !intersection(object.box, place).empty(); };
+  if (!ground.empty() || std::ranges::any_of(located.objects, covers)) return false;
+  ground = cut_out(picture, box);
+  return true;
+}
+
 Box box_in_cutout(const Box& box) {
   const float scale = kCutoutSide / (kCutoutReach * std::max({box.width, box.height, 1.0F}));
   return Box::around({kCutoutSide / 2.0F, kCutoutSide / 2.0F}, box.width * scale, box.height * scale);

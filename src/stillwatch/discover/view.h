@@ -15,6 +15,18 @@ inline constexpr float kCutoutReach = 1.5F;
 /// 8-bit RGB. Beyond the picture's border, its last pixels are repeated.
 cv::Mat cut_out(const image::Picture& picture, const Box& box);
 
+/// An object's cut-out, and the same place once the object has moved on. The difference is its exact silhouette.
+struct Cutout {
+  Cutout(const image::Picture& picture, const Box& object_box) : box(object_box), pixels(cut_out(picture, box)) {}
+
+  /// Takes the ground from a later frame, if it has none yet and nothing is in its place there. True if it did.
+  bool take_ground(const Located& located, const image::Picture& picture);
+
+  Box box;
+  cv::Mat pixels;
+  cv::Mat ground;  ///< Empty until it has been seen.
+};
+
 /// Where an object with a box of this shape lies in its cut-out.
 Box box_in_cutout(const Box& box);
 
