@@ -13,6 +13,9 @@ namespace {
 
 /// A smaller band takes less time than waking a thread for it.
 constexpr size_t kSmallestBand = 12'000;
+/// Up to this area, a sweep for each iteration is as fast as one sweep for all, which keeps a window for each.
+constexpr size_t kLargestCachedLevel = 500'000;
+constexpr int kLongestChain = 8;
 
 const Kernels& kernels_named(const std::string& name) {
   for (const Kernels& kernels : supported_kernels()) {
@@ -116,15 +119,37 @@ class Farneback::State {
 
   void refine(int index, Lookup after, ThreadPool& pool) {
     const LevelData& level = levels_[index];
-    Iteration iteration{level.before.data(),  level.kept.data(), after,           nullptr,
-                        result_of(index + 1), nullptr,           result_of(index)};
-    // Bands read each other's edges, so they cannot work in place.
-    const int buffers = band_count(level, pool) > 1 ? 2 : 1;
-    for (int i = 0; i < options_.iterations; ++i) {
-      iteration.from_strips = iteration.to_strips;
-      iteration.to_strips = i + 1 < options_.iterations ? flow_[i % buffers].reserve(2 * level.area()) : nullptr;
-      for_each_band(level, pool, [&](Worker& worker, Band band) { worker.refiner.run(level, iteration, band); });
+    Iteration iteration{.before = level.before.data(),
+                        .after = level.kept.data(),
+                        .lookup = after,
+                        .from_coarser = result_of(index + 1)};
+    const bool alone = band_count(level, pool) == 1;
+    if (alone && level.area() > kLargestCachedLevel && options_.iterations <= kLongestChain) {
+      return refine_in_one_sweep(index, iteration);
     }
+    // Bands read each other's edges, so they cannot work in place.
+    for (int i = 0; i < options_.iterations; ++i) {
+      const bool last = i + 1 == options_.iterations;
+      iteration.from_strips = iteration.to_strips;
+      iteration.to_strips = last ? nullptr : flow_[alone ? 0 : i % 2].reserve(2 * level.area());
+      if (last) iteration.to_planes = result_of(index);
+      for_each_band(level, pool, [&](Worker& worker, Band band) {
+        worker.refiner.start(level, iteration, band);
+        worker.refiner.finish();
+      });
+    }
+  }
+
+  /// Each iteration follows a few rows behind the one before, so the coefficients come from memory only once.
+  void refine_in_one_sweep(int index, Iteration iteration) {
+    while (std::ssize(chain_) < options_.iterations)
+      chain_.emplace_back(kernels_, options_, coefficient_scale(filters_));
+    for (Refiner& refiner : chain_) {
+      if (&refiner == &chain_.back()) iteration.to_planes = result_of(index);
+      refiner.start(levels_[index], iteration, {0, levels_[index].height});
+      iteration.from_refiner = &refiner;
+    }
+    chain_.back().finish();
   }
 
   static int band_count(const Level& level, const ThreadPool& pool) {
@@ -152,6 +177,7 @@ class Farneback::State {
   std::vector<LevelData> levels_;  ///< Any past level_count_ keep their buffers for a larger frame.
   int level_count_ = 0;
   std::vector<Worker> workers_;
+  std::vector<Refiner> chain_;
   Buffer<int32_t> lookup_;
   Buffer<float> flow_[2];
   Field field_;

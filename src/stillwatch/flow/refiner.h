@@ -15,18 +15,22 @@ struct Planes {
   int height = 0;
 };
 
+class Refiner;
+
 /// One iteration at one level.
 struct Iteration {
-  const int32_t* before;  ///< The coefficients of the two frames. `after` is needed only at the coarsest level.
-  const int32_t* after;
-  Lookup lookup;
+  const int32_t* before =
+      nullptr;  ///< The coefficients of the two frames. `after` is needed only at the coarsest level.
+  const int32_t* after = nullptr;
+  Lookup lookup{};
 
-  /// It starts from the flow in strips that the iteration before left, or else from the coarser level's, or else from
-  /// 0.
-  const float* from_strips;
+  // It starts from the first of these that is set, or else from no flow.
+  Refiner* from_refiner = nullptr;     ///< The iteration before, which makes each row when it is needed.
+  const float* from_strips = nullptr;  ///< What the iteration before has left.
   Planes from_coarser;
-  /// It ends in strips, or else in planes. A band that covers the level may write over `from_strips`.
-  float* to_strips;
+
+  // It ends in the first of these that is set. A band that covers the level may write over `from_strips`.
+  float* to_strips = nullptr;
   Planes to_planes;
 };
 
@@ -40,21 +44,33 @@ class Refiner {
 
   Refiner(const Kernels& kernels, const Options& options, float coefficient_scale);
 
-  void run(const Level& level, const Iteration& iteration, Band band);
+  void start(const Level& level, const Iteration& iteration, Band band);
+  /// Solves the band's next row. The result lasts until the next call.
+  const float* next_row();
+  /// Solves the rest of the band.
+  void finish();
 
  private:
-  EquationRow equations(const Level& level, const Iteration& iteration, int y);
-  const float* starting_flow(const Level& level, const Planes& coarser, int y);
-  const float* weights(const Level& level, int y);
-  void write_planes(const Level& level, const float* flow, int y, const Planes& planes, Band band);
+  void slide_window();
+  EquationRow equations(int y);
+  const float* starting_flow(int y);
+  const float* weights(int y);
+  void write_planes(const float* flow);
 
   const Kernels& kernels_;
   int radius_;
   float flow_gain_;
   float product_scale_;
 
+  Strips strips_;
+  const Level* level_ = nullptr;
+  Iteration iteration_;
+  Band rest_{};       ///< The rows that are still to be solved.
+  int entering_ = 0;  ///< The next row whose products are to be made.
+
   Buffer<float> ring_;
-  Buffer<float> sums_;
+  Buffer<float> sums_with_margin_;
+  float* sums_ = nullptr;
   std::vector<const float*> window_;
   std::vector<float> ones_;
   Buffer<float> flow_row_;

@@ -68,6 +68,11 @@ TEST(Farneback, ThreadsChangeNothing) {
   }
 }
 
+TEST(Farneback, ThreadsChangeNothingOnAFrameThatOutgrowsTheCache) {
+  const FramePair pair = turning_texture(901, 563);
+  EXPECT_TRUE(identical(flow_of(pair, {}, 2), flow_of(pair)));
+}
+
 TEST(Farneback, RecycledBuffersChangeNothing) {
   ThreadPool pool;
   Farneback recycled;
