@@ -1,9 +1,11 @@
 #include "cli/scene_arguments.h"
 
+#include "cli/meter_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/nets/catalogue.h"
+#include "stillwatch/pipeline/scene_bench.h"
 #include "stillwatch/pipeline/scene_data.h"
 
 namespace stillwatch::cli {
@@ -30,9 +32,11 @@ void SceneArguments::declare_region(Arguments& arguments) {
 }
 
 void SceneArguments::declare_backbone(Arguments& arguments) {
+  backbone_ = "auto";
   arguments.add("--backbone", backbone_,
                 nets::built_in_names(nets::Role::backbone) +
                     " or an ONNX file; auto takes the cheapest that is within a point of the best");
+  declare_meter(arguments, meter_);
 }
 
 void SceneArguments::declare_quality(Arguments& arguments, const std::string& help) {
@@ -56,6 +60,7 @@ scene::LessonOptions SceneArguments::reading() const {
   options.glimpses.check();
   if (!region_.empty()) options.region = Region::from_numbers(region_);
   options.progress = show_progress;
+  if (backbone_ == "auto") options.meter = pipeline::cost_meter(meter_);
   return options;
 }
 

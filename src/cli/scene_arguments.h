@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "stillwatch/measure/meter.h"
 #include "stillwatch/scene/training.h"
 
 namespace stillwatch::cli {
@@ -16,6 +17,7 @@ class SceneArguments {
   void declare(Arguments& arguments, const std::string& method_help);
   void declare_data(Arguments& arguments);
   void declare_region(Arguments& arguments);
+  /// With the sensors' options, since auto compares by energy.
   void declare_backbone(Arguments& arguments);
   void declare_quality(Arguments& arguments, const std::string& help);
   void declare_window(Arguments& arguments);
@@ -36,7 +38,8 @@ class SceneArguments {
   scene::FilterOptions filter_;
   scene::LessonOptions reading_;
   std::vector<float> region_;
-  std::string backbone_ = "auto";
+  std::string backbone_;
+  measure::MeterOptions meter_;
   double quality_ = scene::kUsualQuality;
   bool no_motion_ = false;
   bool json_ = false;

@@ -9,6 +9,8 @@ import pytest
 
 FAST = ("--backbone", "mobilenetv3")
 HEIGHT, WIDTH = 120, 160
+# A board that draws 10 W at 45 °C.
+SENSORS = {"class/hwmon/hwmon0/power1_input": 10_000_000, "class/thermal/thermal_zone0/temp": 45_000}
 
 
 def wall(site):
@@ -103,7 +105,8 @@ def test_stills_are_judged_alone_unless_they_are_a_sequence(stillwatch, model, t
 
 def test_a_covered_lens_is_unknown(stillwatch, model, tmp_path):
     noise = np.random.default_rng(0).normal(0, 1, (HEIGHT, WIDTH, 3))
-    covers = [noise * 0, noise * 4 + 15, noise + (200, 120, 100), noise + np.linspace(40, 160, WIDTH)[:, None]]
+    finger = np.array([200, 120, 100])
+    covers = [noise * 0, noise * 4 + 15, noise + finger, noise + np.linspace(40, 160, WIDTH)[:, None]]
     paths = [save(tmp_path / f"{i}.ppm", cover) for i, cover in enumerate(covers)]
     dusk = save(tmp_path / "dusk.ppm", picture("open", 99) * 0.5)
     assert labels(stillwatch.records("classify", *paths, dusk, "--model", model)) == ["unknown"] * 4 + ["open"]
@@ -219,3 +222,21 @@ def test_a_model_carries_the_users_own_backbone(stillwatch, gate, tmp_path):
     stillwatch.run("train", gate, "--output", tmp_path / "m", "--backbone", tmp_path / "own.onnx")
     (tmp_path / "own.onnx").unlink()
     assert labels(stillwatch.records("classify", gate / "shut", "--model", tmp_path / "m")) == ["shut"] * 10
+
+
+def test_bench_gives_energy_per_image_only_where_a_sensor_measured_it(stillwatch, tmp_path):
+    data = make_data(tmp_path / "data", 3)
+    sysfs = tmp_path / "sys"
+    sysfs.mkdir()
+    (bare,) = stillwatch.records("bench", "train", data, "--backbone", "resnet18,mobilenetv3", "--sysfs", sysfs)
+    assert [(run["ecti"], run["lifespan"]) for run in bare["runs"]] == [(None, None)] * 2
+    assert bare["paper_choice"] == "mobilenetv3"
+
+    for name, text in SENSORS.items():
+        (sysfs / name).parent.mkdir(parents=True, exist_ok=True)
+        (sysfs / name).write_text(f"{text}\n")
+    page = tmp_path / "report.html"
+    (run,) = stillwatch.records("bench", "train", data, *FAST, "--sysfs", sysfs, "--output", page)[0]["runs"]
+    assert run["ecti"] == pytest.approx(10 / 1000 * run["seconds"] / 3600 / 6, rel=0.02)
+    assert run["lifespan"][0] == {"halving_celsius": 10, "rule": 1, "paper": 0}
+    assert "<svg" in page.read_text()

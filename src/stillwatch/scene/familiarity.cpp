@@ -32,6 +32,21 @@ std::vector<int> varied_examples(const fit::Matrix& likeness) {
   return chosen;
 }
 
+float percentile(std::vector<float> values, size_t percent) {
+  std::ranges::sort(values);
+  return values[(values.size() - 1) * percent / 100];
+}
+
+std::vector<float> least_detail_of(std::span<const Example> examples) {
+  std::vector<float> least((*examples.front().features)[View::detail].size());
+  std::vector<float> values(examples.size());
+  for (size_t k = 0; k < least.size(); ++k) {
+    for (size_t i = 0; i < examples.size(); ++i) values[i] = (*examples[i].features)[View::detail].at(k);
+    least[k] = percentile(values, 1);
+  }
+  return least;
+}
+
 }  // namespace
 
 Familiarity Familiarity::learn(std::span<const Example> examples, const std::vector<std::vector<float>>& covers) {
@@ -49,13 +64,12 @@ Familiarity Familiarity::learn(std::span<const Example> examples, const std::vec
     }
     distances.push_back(nearest < -1 ? 0 : 1 - nearest);
   }
-  std::ranges::sort(distances);
 
   fit::Matrix references;
   for (const int i : chosen) references.append(directions[i]);
   for (const std::vector<float>& cover : covers) append_direction(references, cover);
-  return {references.transposed(), static_cast<int>(covers.size()), distances[distances.size() / 2],
-          distances[(distances.size() - 1) * 99 / 100]};
+  return {references.transposed(), static_cast<int>(covers.size()), percentile(distances, 50),
+          percentile(distances, 99), least_detail_of(examples)};
 }
 
 Sight Familiarity::judge(const Features& features) const {
@@ -66,8 +80,11 @@ Sight Familiarity::judge(const Features& features) const {
   fit::add_product(direction, references, likeness);
   const float to_example = 1 - std::ranges::max(likeness[0].first(references.columns() - covers));
   const float to_cover = covers > 0 ? 1 - std::ranges::max(likeness[0].last(covers)) : 2;
+  // Some backbones see through a blur that hides what matters. Dusk and fog lower the detail too, but not its share.
+  const auto under_half = [](float detail, float least) { return detail < least / 2; };
+  const bool smeared = !least_detail.empty() && std::ranges::equal(features[View::detail], least_detail, under_half);
   // Bare ground in a small region is like a cover too, but it is nearer still to its own examples.
-  if (to_example > usual_distance && to_cover < 0.6F * to_example) return Sight::covered;
+  if (to_example > usual_distance && (smeared || to_cover < 0.6F * to_example)) return Sight::covered;
   return to_example <= std::max(kLeastStrangeDistance, 1.5F * long_distance) ? Sight::familiar : Sight::strange;
 }
 

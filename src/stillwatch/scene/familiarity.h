@@ -11,7 +11,7 @@ namespace stillwatch::scene {
 enum class Sight {
   familiar,
   strange,  ///< Unlike anything that was taught.
-  covered,  ///< Far more like a covered lens.
+  covered,  ///< Far more like a covered lens, or with all detail smeared away.
 };
 
 /// Tells whether a picture is of the kind that a model was taught, which a head's confidence does not: it is surest far
@@ -23,6 +23,8 @@ struct Familiarity {
   /// How far held-out examples lay from the nearest of the others: half of them, and all but one in a hundred.
   float usual_distance = 0;
   float long_distance = 0;
+  /// For each number of View::detail, what all but one example in a hundred reach.
+  std::vector<float> least_detail;
 
   /// Its time and memory grow with the square of the number of examples.
   static Familiarity learn(std::span<const Example> examples, const std::vector<std::vector<float>>& covers);

@@ -54,6 +54,19 @@ std::vector<float> thumbnail_of(const cv::Mat& grey) {
   return {small.begin<float>(), small.end<float>()};
 }
 
+std::vector<float> detail_of(const cv::Mat& rgb) {
+  cv::Mat grey;
+  cv::Mat edges;
+  cv::Scalar mean;
+  cv::Scalar contrast;
+  cv::cvtColor(rgb, grey, cv::COLOR_RGB2GRAY);
+  grey = image::resized(grey, {kInputSize.width / 4, kInputSize.height / 4});  // Small enough to be rid of noise.
+  cv::meanStdDev(grey, mean, contrast);
+  cv::Laplacian(grey, edges, CV_16S);
+  const double detail = cv::norm(edges, cv::NORM_L1) / static_cast<double>(edges.total());
+  return {static_cast<float>(detail), static_cast<float>(detail / (contrast[0] + 1))};
+}
+
 struct Cover {
   cv::Scalar colour;
   double folds;  ///< The deviations of broad shading and of sensor noise, in grey levels.
@@ -97,6 +110,7 @@ Features Describer::describe(const Glimpse& glimpse) const {
   Features features;
   pool(seen.maps.back(), may_be_transformer, features);
   if (may_be_transformer && features.has(View::spread)) features[View::token] = std::move(seen.pooled);
+  features[View::detail] = detail_of(rgb);
   if (glimpse.earlier) {
     features[View::motion] =
         describe_motion(motion_.grey(*glimpse.earlier->picture), motion_.grey(*glimpse.frame.picture),

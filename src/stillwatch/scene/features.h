@@ -14,16 +14,19 @@ namespace stillwatch::scene {
 
 /// The ways in which a glimpse is summed up. Which of them tell the states apart differs from task to task.
 enum class View {
-  mean,       ///< Of each channel of the backbone's last map: how much of a thing there is.
-  token,      ///< A transformer's own summary.
-  spread,     ///< The deviation of each channel over the map.
-  extremes,   ///< Whether a thing is anywhere, however small.
-  layout,     ///< On which side it is.
-  motion,     ///< See motion.h.
-  thumbnail,  ///< For finding near-duplicates; no head looks at it.
+  mean,      ///< Of each channel of the backbone's last map: how much of a thing there is.
+  token,     ///< A transformer's own summary.
+  spread,    ///< The deviation of each channel over the map.
+  extremes,  ///< Whether a thing is anywhere, however small.
+  layout,    ///< On which side it is.
+  motion,    ///< See motion.h.
+
+  // No head looks at these.
+  thumbnail,  ///< For finding near-duplicates.
+  detail,     ///< The strength of fine detail, and the same as a share of the contrast.
 };
-inline constexpr std::array<std::string_view, 7> kViewNames = {"mean",   "token",  "spread",   "extremes",
-                                                               "layout", "motion", "thumbnail"};
+inline constexpr std::array<std::string_view, 8> kViewNames = {"mean",   "token",  "spread",    "extremes",
+                                                               "layout", "motion", "thumbnail", "detail"};
 
 /// A view is empty where the backbone or the glimpse does not offer it.
 struct Features {

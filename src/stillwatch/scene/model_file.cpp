@@ -43,6 +43,7 @@ Familiarity load_familiarity(const TensorFile& file) {
   const std::vector<float> distances = file.values("familiarity.distances", {2});
   Familiarity familiarity{fit::load_matrix(file, "familiarity.references"),
                           file.values<int32_t>("familiarity.covers", {1})[0], distances[0], distances[1]};
+  if (file.has("familiarity.detail")) familiarity.least_detail = file.values("familiarity.detail");
   expect(file, familiarity.covers >= 0 && familiarity.covers < familiarity.references.columns(), "references");
   return familiarity;
 }
@@ -155,6 +156,7 @@ void Model::save(const std::filesystem::path& path) const {
   fit::save_matrix(file, "familiarity.references", familiarity.references);
   file.add("familiarity.covers", std::vector<int32_t>{familiarity.covers});
   file.add("familiarity.distances", std::vector{familiarity.usual_distance, familiarity.long_distance});
+  if (!familiarity.least_detail.empty()) file.add("familiarity.detail", familiarity.least_detail);
   file.add("accuracy", std::vector{accuracy});
   save_examples(file, examples);
   file.write(path);

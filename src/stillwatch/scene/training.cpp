@@ -77,14 +77,14 @@ std::vector<BackboneTrial> try_backbones(Lessons& lessons, const std::vector<Exa
   return trials;
 }
 
+}  // namespace
+
 BackboneTrial cheapest_near_best(const std::vector<BackboneTrial>& trials) {
   const double best = std::ranges::max(trials, {}, &BackboneTrial::accuracy).accuracy;
   return std::ranges::min(trials, {}, [&](const BackboneTrial& trial) {
     return std::pair(beats(best, trial.accuracy), trial.cost_per_picture);
   });
 }
-
-}  // namespace
 
 std::vector<Guess> guesses_of(std::span<const Example> examples, std::span<const Answer> answers) {
   std::vector<Guess> guesses;

@@ -35,6 +35,9 @@ struct BackboneTrial {
   int frames = 0;
 };
 
+/// The cheapest that is within a point of the best.
+BackboneTrial cheapest_near_best(const std::vector<BackboneTrial>& trials);
+
 struct Training {
   Model model;
   std::vector<Guess> held_out;

@@ -102,6 +102,23 @@ TEST(Model, AnswersAlikeAfterSavingAndKeepsItsExamples) {
   EXPECT_EQ(loaded.familiarity.judge({{std::vector(12, -3.0F)}}), Sight::covered);
 }
 
+TEST(Familiarity, TellsASmearedLensFromDusk) {
+  std::vector<Example> examples = made_up(20, View::mean, 0);
+  Features features;
+  for (Example& example : examples) {
+    features = *example.features;
+    for (float& value : features[View::mean]) value += 10;
+    features[View::detail] = {20, 0.5F};
+    example.features = std::make_shared<Features>(features);
+  }
+  const Familiarity familiarity = Familiarity::learn(examples, {});
+  features[View::mean][0] += 15;
+  features[View::detail] = {4, 0.5F};
+  EXPECT_EQ(familiarity.judge(features), Sight::familiar);
+  features[View::detail] = {4, 0.1F};
+  EXPECT_EQ(familiarity.judge(features), Sight::covered);
+}
+
 TEST(Motion, MeasuresSpeedBySecondsAndNotByFrames) {
   cv::Mat ground(kMotionSize.height, kMotionSize.width + 8, CV_8U);
   cv::RNG(1).fill(ground, cv::RNG::UNIFORM, 0, 256);
