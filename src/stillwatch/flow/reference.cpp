@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "stillwatch/flow/method.h"
 
@@ -140,11 +141,11 @@ Field reference_flow(GreyView previous, GreyView current, const Options& options
   const std::vector<LevelShape> levels = pyramid_shape(current.width, current.height, options);
   Plane u{1, 1};
   Plane v{1, 1};
-  for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-    u = resized(u, *level, 1 / options.pyr_scale);
-    v = resized(v, *level, 1 / options.pyr_scale);
-    const Expansion before = expand(previous, *level, fit);
-    const Expansion after = expand(current, *level, fit);
+  for (const LevelShape& level : std::views::reverse(levels)) {
+    u = resized(u, level, 1 / options.pyr_scale);
+    v = resized(v, level, 1 / options.pyr_scale);
+    const Expansion before = expand(previous, level, fit);
+    const Expansion after = expand(current, level, fit);
     for (int i = 0; i < options.iterations; ++i) refine(before, after, options.winsize, u, v);
   }
   return {u.width, u.height, {u.values.begin(), u.values.end()}, {v.values.begin(), v.values.end()}};

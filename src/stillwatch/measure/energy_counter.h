@@ -22,6 +22,8 @@ class EnergyCounter {
   Count count() const { return count_; }
 
  private:
+  std::optional<double> joules_until(double reading, double seconds) const;
+
   Rail::Unit unit_;
   double wraps_at_;
   Count count_;

@@ -25,8 +25,8 @@ struct Destinations {
   HWY_ALIGN int32_t right[kSize];
 };
 
-HWY_NOINLINE void find_destinations(const Strips& strips, const EquationRow& row, std::ptrdiff_t start,
-                                    std::ptrdiff_t count, Destinations& out) {
+static HWY_NOINLINE void find_destinations(const Strips& strips, const EquationRow& row, std::ptrdiff_t start,
+                                           std::ptrdiff_t count, Destinations& out) {
   // A single row or column has no pixels to lie between.
   if (strips.width == 1 || row.lookup.height == 1) {
     out = {};
@@ -37,7 +37,8 @@ HWY_NOINLINE void find_destinations(const Strips& strips, const EquationRow& row
   // Positions have the whole pixels in their high half and the fraction in their low half.
   const Floats pixel = hn::Set(kF32, 1 << 16);
   const Floats y = hn::Set(kF32, row.y << 16);
-  Floats x = hn::Mul(hn::Add(strip_starts(strips), hn::Set(kF32, start / kLanes)), pixel);
+  const std::ptrdiff_t step = start / kLanes;
+  Floats x = hn::Mul(hn::Add(strip_starts(strips), hn::Set(kF32, step)), pixel);
   const auto last_corner = unsigned_halves(hn::Set(kI32, (row.lookup.height - 2) << 16 | (strips.width - 2)));
   const Halves strides = as_halves(hn::Set(kI32, strips.size() << 16 | 1));
   const float* flow = row.flow + 2 * start;
@@ -149,8 +150,8 @@ struct ProductRow {
 
 /// Makes the equations of a run of pixels, without the flow's part. Not inlined, so that its pointers stay in
 /// registers.
-HWY_NOINLINE void look_up(const LookupRows rows, const Destinations& to, const int32_t* before, std::ptrdiff_t count,
-                          Floats* equations) {
+static HWY_NOINLINE void look_up(const LookupRows rows, const Destinations& to, const int32_t* before,
+                                 std::ptrdiff_t count, Floats* equations) {
   for (std::ptrdiff_t i = 0; i < count; i += kLanes, equations += kCoefficients) {
     const Words left = hn::Load(kI32, to.left + i);
     const Words right = hn::Load(kI32, to.right + i);

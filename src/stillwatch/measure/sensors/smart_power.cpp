@@ -24,8 +24,8 @@ std::optional<double> watts_in(const std::string& line) {
   std::istringstream words(line);
   double values[4];
   char comma = ',';
-  for (int i = 0; i < 4; ++i) {
-    if (comma != ',' || !(words >> values[i])) return std::nullopt;
+  for (double& value : values) {
+    if (comma != ',' || !(words >> value)) return std::nullopt;
     words >> comma;
   }
   return values[2];
