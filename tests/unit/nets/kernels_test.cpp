@@ -91,7 +91,7 @@ TEST_P(Kernels, ConvolveAsPlainLoopsDoAtAwkwardSizes) {
       for (int n = 0; n < outputs; ++n) {
         const int sum = plain_sum(job, filters.row(n), pixel / columns / rows, pixel / columns % rows, pixel % columns);
         const double level = sum / 1024.0 + 60 + job.residual_scale * residual[expected.size()];
-        expected.push_back(static_cast<uint8_t>(std::clamp(std::nearbyint(level), 0.0, 255.0)));
+        expected.push_back(static_cast<uint8_t>(std::clamp(std::floor(level), 0.0, 255.0)));
       }
     }
     EXPECT_EQ(output, expected) << height << "x" << width << "x" << channels;

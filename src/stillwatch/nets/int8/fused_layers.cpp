@@ -35,6 +35,7 @@ Value FusedLayers::floats(const Map& map) {
 }
 
 Map FusedLayers::convolve_levels(const Map& input, const Filters& filters, const Convolving& how) {
+  constexpr float to_nearest = 0.5F;
   const Quantiser in = *input.quantiser;
   const Quantiser added = how.residual ? *how.residual->quantiser : Quantiser{0, 0};
   // The range of a ReLU's result starts at zero, so saturation to level 0 is the ReLU.
@@ -44,7 +45,7 @@ Map FusedLayers::convolve_levels(const Map& input, const Filters& filters, const
   for (int n = 0; n < levels.outputs; ++n) {
     levels.scales[n] *= in.scale / out.scale;
     levels.bias[n] =
-        (levels.bias[n] - added.zero * added.scale) / out.scale + out.zero - in.zero * sums[n] * levels.scales[n];
+        (levels.bias[n] - added.zero * added.scale) / out.scale + out.zero + to_nearest - in.zero * sums[n] * levels.scales[n];
   }
   std::vector<Value> inputs = operands(graph(), input.value, levels);
   if (how.residual) inputs.push_back(how.residual->value);

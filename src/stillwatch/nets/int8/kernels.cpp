@@ -1,8 +1,7 @@
 #include "stillwatch/nets/int8/kernels.h"
 
-#include <hwy/aligned_allocator.h>
-
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -45,51 +44,61 @@ HWY_INLINE void pin(V& sum) {
   asm volatile("" : "+v"(sum.raw));
 }
 
-/// Fills two vectors' worth of `sums`, from output `column` on. `left` and `right` are those vectors' weights.
-HWY_INLINE void sum_tile_in_pairs(const uint8_t* levels, size_t stride, const int8_t* left, const int8_t* right,
-                                  int depth, Sums& sums, int column) {
-  for (auto& row : sums.rows) {
-    for (int v = 0; v < 2; ++v) hn::Store(hn::Zero(d32), d32, row + column + v * lanes);
-  }
-  for (const uint8_t* end = levels + depth; levels < end; levels += block_depth) {
-    hn::Vec<decltype(d16)> narrow[tile_rows][2];
-    HWY_UNROLL(4)
-    for (int step = 0; step < block_depth / 4; ++step, left += step_bytes, right += step_bytes) {
-      const hn::Vec<decltype(di8)> weights[2] = {hn::LoadU(di8, left), hn::LoadU(di8, right)};
-      HWY_UNROLL(6)
-      for (int r = 0; r < tile_rows; ++r) {
-        const auto inputs = four_levels(levels + r * stride + 4 * step);
-        HWY_UNROLL(2)
-        for (int v = 0; v < 2; ++v) {
-          const auto pairs = hn::SatWidenMulPairwiseAdd(d16, inputs, weights[v]);
-          narrow[r][v] = step == 0 ? pairs : hn::Add(narrow[r][v], pairs);
-          pin(narrow[r][v]);
-        }
-      }
-    }
+/// Where a tile's operands are. `left` and `right` are the weights of its two vectors.
+struct Tile {
+  const uint8_t* levels;
+  size_t stride;
+  const int8_t* left;
+  const int8_t* right;
+};
+
+/// One block of depth, summed in 16 bits, and then stored in `sums` or added to them.
+template <bool first>
+HWY_INLINE void sum_pairs(Tile& tile, Sums& sums, int column) {
+  asm volatile("" ::: "memory");  // There are no registers for anything to be kept from an earlier block.
+  hn::Vec<decltype(d16)> narrow[tile_rows][2];
+  HWY_UNROLL(4)
+  for (int step = 0; step < block_depth / 4; ++step, tile.left += step_bytes, tile.right += step_bytes) {
+    const hn::Vec<decltype(di8)> weights[2] = {hn::LoadU(di8, tile.left), hn::LoadU(di8, tile.right)};
     HWY_UNROLL(6)
     for (int r = 0; r < tile_rows; ++r) {
+      const auto inputs = four_levels(tile.levels + r * tile.stride + 4 * step);
       HWY_UNROLL(2)
       for (int v = 0; v < 2; ++v) {
-        int32_t* wide = sums.rows[r] + column + v * lanes;
-        hn::Store(hn::Add(hn::Load(d32, wide), hn::WidenMulPairwiseAdd(d32, narrow[r][v], hn::Set(d16, 1))), d32, wide);
+        const auto pairs = hn::SatWidenMulPairwiseAdd(d16, inputs, weights[v]);
+        narrow[r][v] = step == 0 ? pairs : hn::Add(narrow[r][v], pairs);
+        pin(narrow[r][v]);
       }
     }
-    asm volatile("" ::: "memory");  // The wide sums stay in memory: there are no registers for them.
   }
+  HWY_UNROLL(6)
+  for (int r = 0; r < tile_rows; ++r) {
+    HWY_UNROLL(2)
+    for (int v = 0; v < 2; ++v) {
+      int32_t* wide = sums.rows[r] + column + v * lanes;
+      const auto widened = hn::WidenMulPairwiseAdd(d32, narrow[r][v], hn::Set(d16, 1));
+      hn::Store(first ? widened : hn::Add(hn::Load(d32, wide), widened), d32, wide);
+    }
+  }
+  tile.levels += block_depth;
+}
+
+/// Fills two vectors' worth of `sums`, from output `column` on.
+HWY_INLINE void sum_tile_in_pairs(Tile& tile, int depth, Sums& sums, int column) {
+  sum_pairs<true>(tile, sums, column);
+  for (int done = block_depth; done < depth; done += block_depth) sum_pairs<false>(tile, sums, column);
 }
 
 /// The same with VNNI, which sums four products into 32 bits at once.
-HWY_INLINE void sum_tile_in_quads(const uint8_t* levels, size_t stride, const int8_t* left, const int8_t* right,
-                                  int depth, Sums& sums, int column) {
+HWY_INLINE void sum_tile_in_quads(Tile& tile, int depth, Sums& sums, int column) {
   hn::Vec<decltype(d32)> wide[tile_rows][2];
   HWY_UNROLL(6)
   for (auto& row : wide) row[0] = row[1] = hn::Zero(d32);
-  for (const uint8_t* end = levels + depth; levels < end; levels += 4, left += step_bytes, right += step_bytes) {
-    const hn::Vec<decltype(di8)> weights[2] = {hn::LoadU(di8, left), hn::LoadU(di8, right)};
+  for (int done = 0; done < depth; done += 4, tile.left += step_bytes, tile.right += step_bytes) {
+    const hn::Vec<decltype(di8)> weights[2] = {hn::LoadU(di8, tile.left), hn::LoadU(di8, tile.right)};
     HWY_UNROLL(6)
     for (int r = 0; r < tile_rows; ++r) {
-      const auto inputs = four_levels(levels + r * stride);
+      const auto inputs = four_levels(tile.levels + r * tile.stride + done);
       HWY_UNROLL(2)
       for (int v = 0; v < 2; ++v) wide[r][v] = hn::SumOfMulQuadAccumulate(d32, inputs, weights[v], wide[r][v]);
     }
@@ -106,10 +115,11 @@ HWY_NOINLINE void sum_block(const uint8_t* levels, size_t stride, const int8_t* 
     return weights + static_cast<size_t>(column - column % panel_outputs) * depth + 4 * (column % panel_outputs);
   };
   for (int column = 0; column < block_outputs; column += 2 * lanes) {
+    Tile tile{levels, stride, weights_of(column), weights_of(column + lanes)};
     if constexpr (HWY_TARGET <= HWY_AVX3_DL) {
-      sum_tile_in_quads(levels, stride, weights_of(column), weights_of(column + lanes), depth, sums, column);
+      sum_tile_in_quads(tile, depth, sums, column);
     } else {
-      sum_tile_in_pairs(levels, stride, weights_of(column), weights_of(column + lanes), depth, sums, column);
+      sum_tile_in_pairs(tile, depth, sums, column);
     }
   }
 }
@@ -142,30 +152,49 @@ HWY_INLINE void for_each_block(const Levels& levels, int count, const PackedFilt
   }
 }
 
-/// Four vectors of floats as one of bytes, rounded and saturated.
+/// Four vectors of floats as one of bytes, rounded down and saturated.
 template <class Compute>
 HWY_INLINE void store_levels(uint8_t* out, const Compute& compute) {
   const auto words = [&](int v) HWY_ATTR {
-    return hn::OrderedDemote2To(d16, hn::NearestInt(compute(v * lanes)), hn::NearestInt(compute((v + 1) * lanes)));
+    return hn::OrderedDemote2To(d16, hn::ConvertInRangeTo(d32, compute(v * lanes)), hn::ConvertInRangeTo(d32, compute((v + 1) * lanes)));
   };
   hn::StoreU(hn::OrderedDemote2To(du8, words(0), words(2)), du8, out);
 }
 
-void gather_patch(const Convolution& job, int pixel, uint8_t* out) {
-  const int columns = job.output_side(job.width);
-  const int rows = job.output_side(job.height);
-  const int left = pixel % columns * job.stride - job.side / 2;
-  const int top = pixel / columns % rows * job.stride - job.side / 2;
+/// Copies what the filters cover when their corner is at `left`, `top` of a picture.
+HWY_INLINE void gather_patch(const Convolution& job, const uint8_t* picture, int left, int top, uint8_t* out) {
+  constexpr size_t chunk = hn::MaxLanes(du8);
   const size_t channels = job.channels;
-  const uint8_t* picture = job.input + static_cast<size_t>(pixel / columns / rows) * job.height * job.width * channels;
+  const size_t picture_row = job.width * channels;
+  const size_t patch_row = job.side * channels;
+  if (top >= 0 && top + job.side < job.height && left >= 0 && left + job.side <= job.width && picture_row >= chunk) {
+    // Whole vectors run on into the picture's next row, and into a place that is written next or is padding.
+    const uint8_t* from = picture + top * picture_row + left * channels;
+    for (int y = 0; y < job.side; ++y, from += picture_row, out += patch_row) {
+      for (size_t i = 0; i < patch_row; i += chunk) hn::StoreU(hn::LoadU(du8, from + i), du8, out + i);
+    }
+    return;
+  }
+  std::memset(out, job.zero, patch_row * job.side);
   const int begin = std::max(left, 0);
   const int end = std::min(left + job.side, job.width);
-  if (top < 0 || top + job.side > job.height || end - begin < job.side) {
-    std::memset(out, job.zero, channels * job.side * job.side);
-  }
   for (int y = std::max(top, 0); y < std::min(top + job.side, job.height); ++y) {
-    std::memcpy(out + ((y - top) * job.side + begin - left) * channels, picture + (y * job.width + begin) * channels,
+    std::memcpy(out + (y - top) * patch_row + (begin - left) * channels, picture + y * picture_row + begin * channels,
                 (end - begin) * channels);
+  }
+}
+
+/// `job` is a copy, so that the compiler knows that writing bytes leaves it unchanged.
+void gather_patches(const Convolution job, int first, int count, const Levels levels) {
+  const int columns = job.output_side(job.width);
+  const int rows = job.output_side(job.height);
+  for (int i = 0; i < count;) {
+    const auto [line, column] = std::div(first + i, columns);
+    const uint8_t* picture = job.input + static_cast<size_t>(line / rows) * job.height * job.width * job.channels;
+    const int top = line % rows * job.stride - job.side / 2;
+    for (int x = column; x < columns && i < count; ++x, ++i) {
+      gather_patch(job, picture, x * job.stride - job.side / 2, top, levels.row(i));
+    }
   }
 }
 
@@ -185,7 +214,7 @@ HWY_INLINE void requantise(const int32_t* sums, const float* scales, const float
 
 void convolve_rows(const Convolution& job, const PackedFilters& filters, int first, int count) {
   const Levels levels(count, filters.depth);
-  for (int i = 0; i < count; ++i) gather_patch(job, first + i, levels.row(i));
+  gather_patches(job, first, count, levels);
   for_each_block(levels, count, filters, [job, filters, first](int row, int output, const int32_t* sums) HWY_ATTR {
     const size_t at = static_cast<size_t>(first + row) * filters.outputs + output;
     const uint8_t* residual = job.residual == nullptr ? nullptr : job.residual + at;
@@ -218,7 +247,8 @@ RowRange quantise_row(const float* values, int channels, uint8_t* out) {
   const float step = std::max((hn::ReduceMax(df, highs) - low) / 255, 1e-20F);
   for (int first = 0; first < channels; first += 4 * lanes) {
     store_levels(out + first, [&](int offset) HWY_ATTR {
-      return hn::Mul(hn::Sub(hn::LoadU(df, values + first + offset), hn::Set(df, low)), hn::Set(df, 1 / step));
+      const auto above = hn::Sub(hn::LoadU(df, values + first + offset), hn::Set(df, low));
+      return hn::MulAdd(above, hn::Set(df, 1 / step), hn::Set(df, 0.5F));
     });
   }
   return {low, step};
@@ -266,7 +296,11 @@ HWY_EXPORT(convolve_rows);
 HWY_EXPORT(multiply_rows);
 HWY_EXPORT(suits);
 
-int rows_per_task(const PackedFilters& filters) { return filters.depth > 2048 ? 48 : 96; }
+int rows_per_task(const PackedFilters& filters) {
+  // Small weights stay in the cache whatever happens, and then few rows do too. Large ones are read once for each task.
+  constexpr int small = 64 << 10;
+  return filters.outputs * filters.depth <= small ? 4 * tile_rows : 8 * tile_rows;
+}
 
 void convolve(const Convolution& job, const PackedFilters& filters, int first, int count) {
   HWY_DYNAMIC_DISPATCH(convolve_rows)(job, filters, first, count);

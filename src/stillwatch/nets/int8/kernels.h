@@ -29,7 +29,7 @@ struct PackedFilters {
 };
 
 /// Maps are batch, height, width, channels. The filters' depth runs over rows, columns and channels, and their scales
-/// and bias give output levels.
+/// and bias give output levels, which are then rounded down.
 struct Convolution {
   const uint8_t* input = nullptr;
   int height = 0;
@@ -46,6 +46,7 @@ struct Convolution {
 };
 
 /// Each row of the input is quantised to its own range, so it needs no calibration and outliers harm no other row.
+/// Channels and outputs are multiples of 64.
 struct Dense {
   const float* input = nullptr;
   int channels = 0;
