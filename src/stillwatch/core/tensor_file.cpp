@@ -22,12 +22,12 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
-constexpr size_t length_bytes = sizeof(uint64_t);
-constexpr uint64_t max_header_bytes = 16 << 20;
-constexpr int max_header_depth = 3;
-constexpr const char* texts_key = "__metadata__";
-constexpr const char* format_key = "stillwatch.format";
-constexpr const char* version_key = "stillwatch.version";
+constexpr size_t kLengthBytes = sizeof(uint64_t);
+constexpr uint64_t kMaxHeaderBytes = 16 << 20;
+constexpr int kMaxHeaderDepth = 3;
+constexpr const char* kTextsKey = "__metadata__";
+constexpr const char* kFormatKey = "stillwatch.format";
+constexpr const char* kVersionKey = "stillwatch.version";
 
 template <class T>
 constexpr std::string_view type_name() {
@@ -40,10 +40,10 @@ constexpr std::string_view type_name() {
 
 /// The length of the header, if the file starts as a tensor file does.
 std::optional<uint64_t> header_length(std::span<const std::byte> start) {
-  if (start.size() <= length_bytes || start[length_bytes] != std::byte{'{'}) return {};
+  if (start.size() <= kLengthBytes || start[kLengthBytes] != std::byte{'{'}) return {};
   uint64_t length = 0;
-  std::memcpy(&length, start.data(), length_bytes);
-  if (length > max_header_bytes) return {};
+  std::memcpy(&length, start.data(), kLengthBytes);
+  if (length > kMaxHeaderBytes) return {};
   return length;
 }
 
@@ -84,9 +84,9 @@ TensorFile::TensorFile(const fs::path& path) : path_(path) {
 }
 
 TensorFile::TensorFile(const fs::path& path, const FileFormat& format) : TensorFile(path) {
-  if (!has_text(format_key)) throw Error("{} is not a Stillwatch {}", path.string(), format.name);
-  if (text(format_key) != format.name) {
-    throw Error("{} is a Stillwatch {}, not a {}", path.string(), text(format_key), format.name);
+  if (!has_text(kFormatKey)) throw Error("{} is not a Stillwatch {}", path.string(), format.name);
+  if (text(kFormatKey) != format.name) {
+    throw Error("{} is a Stillwatch {}, not a {}", path.string(), text(kFormatKey), format.name);
   }
   if (version_ < 1) throw Error("cannot read {}: its header is damaged", path.string());
   if (version_ > format.version) {
@@ -98,16 +98,16 @@ TensorFile::TensorFile(const fs::path& path, const FileFormat& format) : TensorF
 void TensorFile::parse(std::span<const std::byte> file) {
   const std::optional<uint64_t> length = header_length(file);
   if (!length) throw Error("cannot read {}: it is not a model file", path_.string());
-  if (*length > file.size() - length_bytes) throw Error("cannot read {}: it is cut short", path_.string());
-  const auto* text_start = reinterpret_cast<const char*>(file.data() + length_bytes);
+  if (*length > file.size() - kLengthBytes) throw Error("cannot read {}: it is cut short", path_.string());
+  const auto* text_start = reinterpret_cast<const char*>(file.data() + kLengthBytes);
   const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t /*event*/, const nlohmann::json& /*value*/) {
-    if (depth > max_header_depth) throw Error("cannot read {}: its header is damaged", path_.string());
+    if (depth > kMaxHeaderDepth) throw Error("cannot read {}: its header is damaged", path_.string());
     return true;
   };
   const auto header = nlohmann::json::parse(text_start, text_start + *length, limit_depth);
-  const auto body = file.subspan(length_bytes + *length);
+  const auto body = file.subspan(kLengthBytes + *length);
   for (const auto& [name, fields] : header.items()) {
-    if (name == texts_key) {
+    if (name == kTextsKey) {
       fields.get_to(texts_);
       continue;
     }
@@ -115,8 +115,8 @@ void TensorFile::parse(std::span<const std::byte> file) {
     if (begin > end || end > body.size()) throw Error("cannot read {}: it is cut short", path_.string());
     entries_[name] = {fields.at("dtype"), fields.at("shape").get<Shape>(), body.subspan(begin, end - begin)};
   }
-  if (has_text(version_key)) {
-    const std::string& digits = text(version_key);
+  if (has_text(kVersionKey)) {
+    const std::string& digits = text(kVersionKey);
     std::from_chars(digits.data(), digits.data() + digits.size(), version_);
   }
 }
@@ -163,16 +163,16 @@ std::vector<T> TensorFile::values(const std::string& name, const Shape& expected
 std::optional<std::string> format_of(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return {};
-  std::array<char, length_bytes + 1> start{};
+  std::array<char, kLengthBytes + 1> start{};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
   if (!header_length(std::as_bytes(std::span(start)))) return {};
   const TensorFile file(path);
-  if (!file.has_text(format_key)) return {};
-  return file.text(format_key);
+  if (!file.has_text(kFormatKey)) return {};
+  return file.text(kFormatKey);
 }
 
 TensorFileWriter::TensorFileWriter(const FileFormat& format)
-    : texts_{{format_key, std::string(format.name)}, {version_key, std::to_string(format.version)}} {}
+    : texts_{{kFormatKey, std::string(format.name)}, {kVersionKey, std::to_string(format.version)}} {}
 
 template <class T>
 void TensorFileWriter::add(const std::string& name, const Shape& shape, const T* values) {
@@ -181,7 +181,7 @@ void TensorFileWriter::add(const std::string& name, const Shape& shape, const T*
 }
 
 void TensorFileWriter::write(const fs::path& path) const {
-  nlohmann::json header = {{texts_key, texts_}};
+  nlohmann::json header = {{kTextsKey, texts_}};
   size_t offset = 0;
   for (const auto& [name, entry] : entries_) {
     header[name] = {
@@ -189,11 +189,11 @@ void TensorFileWriter::write(const fs::path& path) const {
     offset += entry.bytes.size();
   }
   std::string text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  text.append((length_bytes - text.size() % length_bytes) % length_bytes, ' ');
+  text.append((kLengthBytes - text.size() % kLengthBytes) % kLengthBytes, ' ');
   const uint64_t length = text.size();
-  if (length > max_header_bytes) throw Error("cannot write {}: its names and texts pass 16 MB", path.string());
-  std::string bytes(reinterpret_cast<const char*>(&length), length_bytes);
-  bytes.reserve(length_bytes + length + offset);
+  if (length > kMaxHeaderBytes) throw Error("cannot write {}: its names and texts pass 16 MB", path.string());
+  std::string bytes(reinterpret_cast<const char*>(&length), kLengthBytes);
+  bytes.reserve(kLengthBytes + length + offset);
   bytes += text;
   for (const auto& [name, entry] : entries_) bytes += entry.bytes;
   write_file(path, bytes);

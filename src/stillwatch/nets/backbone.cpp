@@ -12,15 +12,15 @@
 namespace stillwatch::nets {
 namespace {
 
-constexpr Size usual_size{224, 224};
-constexpr int transformer_stride = 14;
+constexpr Size kUsualSize{224, 224};
+constexpr int kTransformerStride = 14;
 
 std::vector<std::string> output_names(const BuiltIn& network, std::vector<int> strides) {
   if (strides.empty()) strides = {network.stride};
   std::vector<std::string> names;
   names.reserve(strides.size() + 1);
   for (const int stride : strides) names.push_back(fmt::format("stride{}", stride));
-  if (network.stride == transformer_stride) names.emplace_back("pooled");
+  if (network.stride == kTransformerStride) names.emplace_back("pooled");
   return names;
 }
 
@@ -32,13 +32,13 @@ FeatureMap map_of(Tensor tensor) {
 
 /// A transformer's tokens: perhaps a class token and a few registers, then one for each square patch of the picture.
 Features features_of_tokens(const Tensor& tokens, Size picture) {
-  constexpr int most_extra_tokens = 8;
+  constexpr int kMostExtraTokens = 8;
   const auto count = static_cast<int>(tokens.shape[1]);
   const auto channels = static_cast<int>(tokens.shape[2]);
   Size grid{count, 1};
   for (const int patch : {32, 16, 14, 8}) {
     const Size cells{picture.width / patch, picture.height / patch};
-    if (cells.area() > 0 && count >= cells.area() && count <= cells.area() + most_extra_tokens) grid = cells;
+    if (cells.area() > 0 && count >= cells.area() && count <= cells.area() + kMostExtraTokens) grid = cells;
   }
   const auto patches = std::span(tokens.values).last(static_cast<size_t>(grid.area()) * channels);
   Features features{{{channels, grid.height, grid.width, transposed(patches, grid.area())}}};
@@ -71,7 +71,7 @@ Backbone::Backbone(const BackboneOptions& options) : name_(options.name) {
     throw Error("no backbone {}: it is neither a file nor one of {}", options.name, built_in_names(Role::backbone));
   }
   if (!options.strides.empty()) throw Error("{} gives only its last map", options.name);
-  network_ = std::make_shared<Network>(OnnxModel{options.name, options.onnx}, usual_size, options.runtime);
+  network_ = std::make_shared<Network>(OnnxModel{options.name, options.onnx}, kUsualSize, options.runtime);
   cell_ = 32;
 }
 
@@ -81,7 +81,7 @@ int Backbone::batch_size() const { return network_->batch_size(); }
 
 Size Backbone::suitable_size(Size wanted) const {
   const auto whole_cells = [&](int side) {
-    const int cells = (std::clamp(side, 32, longest_side) + cell_ / 2) / cell_;
+    const int cells = (std::clamp(side, 32, kLongestSide) + cell_ / 2) / cell_;
     return std::max(cells, (32 + cell_ - 1) / cell_) * cell_;
   };
   return network_->fixed_size().value_or(Size{whole_cells(wanted.width), whole_cells(wanted.height)});
@@ -91,7 +91,7 @@ Features Backbone::run(const Pixels& picture) const { return std::move(run(std::
 
 std::vector<Features> Backbone::run(std::span<const Pixels> pictures) const {
   std::vector<Features> all;
-  for (std::vector<Tensor>& outputs : network_->run(pictures, imagenet)) {
+  for (std::vector<Tensor>& outputs : network_->run(pictures, kImageNet)) {
     const Shape shape = outputs.at(0).shape;
     if (shape.size() < 2 || shape.size() > 4 || shape[0] != 1 || outputs[0].values.empty()) {
       throw Error("cannot use {} as a backbone: its output of shape {} is no map, tokens or vector", name_, shape);

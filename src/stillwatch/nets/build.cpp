@@ -42,7 +42,7 @@ std::string build_onnx(const Recipe& recipe, Form form, const RuntimeOptions& op
   const Weights weights(TensorFile(fetch_weights(*recipe.network, options)));
   options.progress("building " + name, 0, 0);
   Graph graph(name);
-  graph.set_metadata(network_key, name);
+  graph.set_metadata(kNetworkKey, name);
   const Calibration calibration = recipe.calibration_or_built_in();
   const std::unique_ptr<Layers> layers = layers_for(form, graph, calibration);
   const Offers offers = recipe.network->architecture(*layers, weights);

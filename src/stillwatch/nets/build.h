@@ -10,7 +10,7 @@
 namespace stillwatch::nets {
 
 /// The metadata under which a graph names the built-in network that it was made from.
-constexpr const char* network_key = "stillwatch.network";
+constexpr const char* kNetworkKey = "stillwatch.network";
 
 /// The ways in which a network can be written as a graph.
 enum class Form {

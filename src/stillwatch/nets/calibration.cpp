@@ -20,12 +20,12 @@ struct BuiltInRange {
   double high;
 };
 
-constexpr BuiltInRange built_in_ranges[] = {
+constexpr BuiltInRange kBuiltInRanges[] = {
 #include "stillwatch/nets/int8/built_in_ranges.inc"
 };
 
-constexpr std::string_view range_prefix = "range/";
-constexpr std::string_view mean_prefix = "mean/";
+constexpr std::string_view kRangePrefix = "range/";
+constexpr std::string_view kMeanPrefix = "mean/";
 
 std::vector<std::string> words_of(std::string_view text) {
   std::istringstream stream{std::string(text)};
@@ -46,7 +46,7 @@ std::string Calibration::checksum() const {
 
 Calibration built_in_calibration(const BuiltIn& network) {
   Calibration calibration{&network};
-  for (const BuiltInRange& range : built_in_ranges) {
+  for (const BuiltInRange& range : kBuiltInRanges) {
     if (range.network != network.name) continue;
     calibration.ranges[range.label] = {static_cast<float>(range.low), static_cast<float>(range.high)};
   }
@@ -64,33 +64,33 @@ std::string built_in_ranges_source(const Calibration& calibration) {
 }
 
 Calibration read_calibration(const std::filesystem::path& path) {
-  const TensorFile file(path, calibration_format);
+  const TensorFile file(path, kCalibrationFormat);
   Calibration calibration{find_built_in(file.text("network"))};
   if (calibration.network == nullptr || calibration.network->checksum != file.text("weights")) {
     throw Error("{} was made for weights that this program does not use: calibrate again", path.string());
   }
   for (const std::string& name : file.names()) {
-    const bool is_range = name.starts_with(range_prefix);
+    const bool is_range = name.starts_with(kRangePrefix);
     std::vector<float> values = is_range ? file.values(name, {2}) : file.values(name);
     if (!std::ranges::all_of(values, [](float value) { return std::abs(value) < 1e9F; })) {
       throw Error("cannot read {}: '{}' is damaged", path.string(), name);
     }
-    if (is_range) calibration.ranges[name.substr(range_prefix.size())] = {values[0], values[1]};
-    if (name.starts_with(mean_prefix)) calibration.input_means[name.substr(mean_prefix.size())] = std::move(values);
+    if (is_range) calibration.ranges[name.substr(kRangePrefix.size())] = {values[0], values[1]};
+    if (name.starts_with(kMeanPrefix)) calibration.input_means[name.substr(kMeanPrefix.size())] = std::move(values);
   }
   calibration.float_parts = words_of(file.text("float_parts"));
   return calibration;
 }
 
 void write_calibration(const Calibration& calibration, const std::filesystem::path& path) {
-  TensorFileWriter file(calibration_format);
+  TensorFileWriter file(kCalibrationFormat);
   file.set_text("network", std::string(calibration.network->name));
   file.set_text("weights", std::string(calibration.network->checksum));
   file.set_text("float_parts", fmt::format("{}", fmt::join(calibration.float_parts, " ")));
   for (const auto& [label, range] : calibration.ranges) {
-    file.add(std::string(range_prefix) + label, std::vector{range.low, range.high});
+    file.add(std::string(kRangePrefix) + label, std::vector{range.low, range.high});
   }
-  for (const auto& [layer, means] : calibration.input_means) file.add(std::string(mean_prefix) + layer, means);
+  for (const auto& [layer, means] : calibration.input_means) file.add(std::string(kMeanPrefix) + layer, means);
   file.write(path);
 }
 

@@ -36,7 +36,7 @@ Calibration built_in_calibration(const BuiltIn& network);
 /// The ranges as lines of int8/built_in_ranges.inc.
 std::string built_in_ranges_source(const Calibration& calibration);
 
-constexpr FileFormat calibration_format{"calibration", 1};
+constexpr FileFormat kCalibrationFormat{"calibration", 1};
 
 Calibration read_calibration(const std::filesystem::path& path);
 void write_calibration(const Calibration& calibration, const std::filesystem::path& path);

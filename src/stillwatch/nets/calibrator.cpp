@@ -11,7 +11,7 @@ Calibrator::Calibrator(const BuiltIn& network, const RuntimeOptions& options)
       calibration_{.network = &network, .float_parts = built_in_calibration(network).float_parts} {}
 
 void Calibrator::observe(const Pixels& picture) {
-  const std::vector<Tensor> outputs = session_.run(planes_of({&picture, 1}, imagenet));
+  const std::vector<Tensor> outputs = session_.run(planes_of({&picture, 1}, kImageNet));
   ++pictures_;
   for (size_t i = 0; i < outputs.size(); ++i) {
     const std::string& probe = session_.outputs()[i].name;
@@ -30,7 +30,7 @@ void Calibrator::observe(const Pixels& picture) {
   }
   // Any colour can turn up, whatever the pictures held.
   if (const auto pixels = calibration_.ranges.find("pixels"); pixels != calibration_.ranges.end()) {
-    pixels->second = {-imagenet.mean[0] / imagenet.deviation[0], (255 - imagenet.mean[2]) / imagenet.deviation[2]};
+    pixels->second = {-kImageNet.mean[0] / kImageNet.deviation[0], (255 - kImageNet.mean[2]) / kImageNet.deviation[2]};
   }
 }
 

@@ -11,7 +11,7 @@
 namespace stillwatch::nets {
 namespace {
 
-constexpr std::array networks{
+constexpr std::array kNetworks{
     BuiltIn{.name = "detr-resnet-50",
             .role = Role::detector,
             .licence = "Apache-2.0",
@@ -88,7 +88,7 @@ constexpr std::array networks{
             .by_default = false},
 };
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> other_names{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kOtherNames{
     {{"detr", "detr-resnet-50"},
      {"mobilenetv3-l", "mobilenetv3"},
      {"mobilenetv3-large", "mobilenetv3"},
@@ -105,13 +105,13 @@ std::string simplified(std::string_view name) {
 
 }  // namespace
 
-std::span<const BuiltIn> built_in_networks() { return networks; }
+std::span<const BuiltIn> built_in_networks() { return kNetworks; }
 
 const BuiltIn* find_built_in(std::string_view name) {
-  for (const auto& [other, usual] : other_names) {
+  for (const auto& [other, usual] : kOtherNames) {
     if (simplified(name) == simplified(other)) name = usual;
   }
-  for (const BuiltIn& network : networks) {
+  for (const BuiltIn& network : kNetworks) {
     if (simplified(name) == simplified(network.name) || name == network.repository) return &network;
   }
   return nullptr;
@@ -128,7 +128,7 @@ const BuiltIn& built_in_named(std::string_view name) {
 
 std::string built_in_names(Role role) {
   std::vector<std::string_view> names;
-  for (const BuiltIn& network : networks) {
+  for (const BuiltIn& network : kNetworks) {
     if (network.role == role) names.push_back(network.name);
   }
   return fmt::format("{}", fmt::join(names, ", "));

@@ -65,7 +65,7 @@ InputSizes input_sizes(const Port& input, Size usual, Device device) {
   };
   const Shape one = filled({1, 3, usual.height, usual.width});
   if (device == Device::dla) return {input.name, one, one, one};
-  return {input.name, filled({1, 3, 32, 32}), one, filled({batch_size_of(device), 3, longest_side, longest_side})};
+  return {input.name, filled({1, 3, 32, 32}), one, filled({batch_size_of(device), 3, kLongestSide, kLongestSide})};
 }
 
 Precision precision_for_file(const std::string& name, Precision stored, const RuntimeOptions& options) {
@@ -81,9 +81,9 @@ void check_picture_input(const Port& input, const std::string& name) {
   if (shape.size() != 4 || (shape[1] != 3 && shape[1] > 0)) {
     throw Error("cannot use {}: its input has shape {}, not batch, 3, height, width", name, shape);
   }
-  constexpr int64_t most_pixels = int64_t{4096} * 4096;
-  if (std::max<double>(shape[0], 1) * std::max<double>(shape[2], 1) * std::max<double>(shape[3], 1) > most_pixels) {
-    throw Error("cannot use {}: its input has shape {}, which is over {} pixels", name, shape, most_pixels);
+  constexpr int64_t kMostPixels = int64_t{4096} * 4096;
+  if (std::max<double>(shape[0], 1) * std::max<double>(shape[2], 1) * std::max<double>(shape[3], 1) > kMostPixels) {
+    throw Error("cannot use {}: its input has shape {}, which is over {} pixels", name, shape, kMostPixels);
   }
 }
 

@@ -41,7 +41,7 @@ class Network {
 };
 
 /// The longest side of a picture that a network of free size is made ready for.
-constexpr int longest_side = 1344;
+constexpr int kLongestSide = 1344;
 
 /// The precision that `options` come to for a built-in network. With a calibration, `automatic` means INT8.
 Precision resolved_precision(const Recipe& recipe, const RuntimeOptions& options);

@@ -36,8 +36,8 @@ struct Normalisation {
   bool bgr = false;
 };
 
-constexpr Normalisation imagenet{{0.485F * 255, 0.456F * 255, 0.406F * 255},
-                                 {0.229F * 255, 0.224F * 255, 0.225F * 255}};
+constexpr Normalisation kImageNet{{0.485F * 255, 0.456F * 255, 0.406F * 255},
+                                  {0.229F * 255, 0.224F * 255, 0.225F * 255}};
 
 /// Pictures of one size as a network's input: batch, 3, height, width.
 Tensor planes_of(std::span<const Pixels> pictures, const Normalisation& normalisation);

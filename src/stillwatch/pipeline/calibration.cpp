@@ -14,16 +14,16 @@ using Pictures = std::vector<cv::Mat>;
 using Answers = std::vector<std::vector<Object>>;
 
 /// The parts of DETR that cost at most a quarter more time in float.
-constexpr std::array cheap_parts{"conv1", "layer1", "layer4", "input_projection", "encoder", "decoder"};
+constexpr std::array kCheapParts{"conv1", "layer1", "layer4", "input_projection", "encoder", "decoder"};
 /// A part stays in float only where agreement is under this, and the part wins back this share of what is lost.
-constexpr double good_f1 = 90;
-constexpr double worthwhile_share = 1.0 / 3;
-constexpr size_t most_trial_pictures = 8;
+constexpr double kGoodF1 = 90;
+constexpr double kWorthwhileShare = 1.0 / 3;
+constexpr size_t kMostTrialPictures = 8;
 
 const nets::BuiltIn& network_named(const std::string& name) {
   const nets::BuiltIn* network = nets::find_built_in(name);
   if (network == nullptr && std::filesystem::is_regular_file(name) && !format_of(name)) {
-    network = nets::find_built_in(nets::Session({name}, {}).metadata(nets::network_key).value_or(""));
+    network = nets::find_built_in(nets::Session({name}, {}).metadata(nets::kNetworkKey).value_or(""));
     if (network == nullptr) {
       throw Error("cannot calibrate {}: only built-in detectors can be; docs/devices.md shows how to export it in INT8",
                   name);
@@ -108,9 +108,9 @@ double loss_of(const Agreement& agreement) {
 nets::Calibration with_sensitive_part_in_float(const nets::Calibration& calibration, const Judge& judge) {
   const Agreement plain = judge.score(calibration);
   nets::Calibration best = calibration;
-  if (plain.f1().value_or(100) >= good_f1) return best;
-  double least_loss = (1 - worthwhile_share) * loss_of(plain);
-  for (const char* part : cheap_parts) {
+  if (plain.f1().value_or(100) >= kGoodF1) return best;
+  double least_loss = (1 - kWorthwhileShare) * loss_of(plain);
+  for (const char* part : kCheapParts) {
     nets::Calibration trial = calibration;
     trial.float_parts.emplace_back(part);
     if (const double loss = loss_of(judge.score(trial)); loss < least_loss) {
@@ -160,8 +160,8 @@ CalibrationReport calibrate(const CalibrateOptions& options) {
   CalibrationReport report{measure(network, pictures, runtime), static_cast<int>(seen.size()),
                            static_cast<int>(frames.size() - seen.size())};
   Pictures trial;
-  const size_t step = (pictures.size() / most_trial_pictures) | 1;  // An odd step takes both kinds of view.
-  for (size_t i = 0; i < pictures.size() && trial.size() < most_trial_pictures; i += step) trial.push_back(pictures[i]);
+  const size_t step = (pictures.size() / kMostTrialPictures) | 1;  // An odd step takes both kinds of view.
+  for (size_t i = 0; i < pictures.size() && trial.size() < kMostTrialPictures; i += step) trial.push_back(pictures[i]);
   report.calibration = with_sensitive_part_in_float(report.calibration, Judge(network, trial, runtime));
 
   const Judge judge(network, held_out, runtime);

@@ -12,8 +12,8 @@
 namespace stillwatch::pipeline {
 namespace {
 
-constexpr int most_frames = 1000;
-constexpr Size zoom_size{320, 320};
+constexpr int kMostFrames = 1000;
+constexpr Size kZoomSize{320, 320};
 
 /// The share of `total` that falls to one of `parts`.
 int share_of(int total, size_t part, size_t parts) {
@@ -26,7 +26,7 @@ Views views_of(const image::Picture& picture, Size whole_size, size_t index) {
   // Multiples of irrational numbers spread evenly however many are taken.
   const auto place = [&](double step, int room) { return static_cast<int>(std::fmod(0.5 + index * step, 1) * room); };
   const cv::Rect part(place(0.7548777, size.width - side), place(0.5698403, size.height - side), side, side);
-  return {picture.rgb(whole_size).clone(), picture.rgb_part(part, zoom_size).clone()};
+  return {picture.rgb(whole_size).clone(), picture.rgb_part(part, kZoomSize).clone()};
 }
 
 /// The frames a second that spread `count` frames over the file.
@@ -40,7 +40,7 @@ double rate_for(const std::string& file, const FrameSampling& sampling, int coun
 
 void FrameSampling::check() const {
   require(!inputs.empty(), "there is no input");
-  require(frames >= 2 && frames <= most_frames, "--frames must be from 2 to {}", most_frames);
+  require(frames >= 2 && frames <= kMostFrames, "--frames must be from 2 to {}", kMostFrames);
   media::ReadOptions{.start = start, .end = end}.check();
 }
 

@@ -13,10 +13,10 @@ using testing::HasSubstr;
 
 class TensorFileTest : public testing::Test {
  protected:
-  static constexpr FileFormat format{"sample", 2};
+  static constexpr FileFormat kFormat{"sample", 2};
 
   void SetUp() override {
-    TensorFileWriter writer(format);
+    TensorFileWriter writer(kFormat);
     writer.set_text("classes", "jam\n\"fluid\" é");
     writer.add("odd", std::vector<uint8_t>{1, 2, 3});
     writer.add("weights", {2, 2}, std::vector<float>{1, 2, 3, 4.5F}.data());
@@ -29,7 +29,7 @@ class TensorFileTest : public testing::Test {
 };
 
 TEST_F(TensorFileTest, ReadsWhatWasWritten) {
-  const TensorFile file(path, format);
+  const TensorFile file(path, kFormat);
   EXPECT_EQ(file.version(), 2);
   EXPECT_EQ(file.text("classes"), "jam\n\"fluid\" é");
   EXPECT_THAT(file.names(), ElementsAre("none", "odd", "weights"));
@@ -55,7 +55,7 @@ TEST_F(TensorFileTest, IsKnownByItsContent) {
 TEST_F(TensorFileTest, DamageIsAnErrorAndNeverACrash) {
   const std::string whole = read_file(path);
   const auto read_all = [&] {
-    const TensorFile file(path, format);
+    const TensorFile file(path, kFormat);
     file.values("weights");
     file.values<uint8_t>("odd");
   };

@@ -15,9 +15,9 @@ using nets::Tensor;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr int side = 128;
-constexpr int cells = 16 * 16 + 8 * 8 + 4 * 4;
-constexpr int car = 2;
+constexpr int kSide = 128;
+constexpr int kCells = 16 * 16 + 8 * 8 + 4 * 4;
+constexpr int kCar = 2;
 
 /// An output whose rows are all `fill`, but for a few.
 Tensor table(const Shape& shape, const std::map<int, std::map<int, float>>& rows, float fill = 0) {
@@ -33,7 +33,7 @@ struct TinyModel {
   std::vector<Tensor> outputs;
   /// Values of the first plane, by row; all are in the middle column.
   std::map<int, float> expects;
-  std::vector<nets::Side> input{1, 3, side, side};
+  std::vector<nets::Side> input{1, 3, kSide, kSide};
   nets::Type type = nets::Type::f32;
   std::map<std::string, std::string> metadata;
 
@@ -43,7 +43,7 @@ struct TinyModel {
     nets::Value fed_right = graph.scalar(1);
     for (const auto& [row, value] : expects) {
       const nets::Value seen = graph.add(
-          "Slice", {pixels, graph.integers({0, 0, row, side / 2}), graph.integers({1, 1, row + 1, side / 2 + 1})});
+          "Slice", {pixels, graph.integers({0, 0, row, kSide / 2}), graph.integers({1, 1, row + 1, kSide / 2 + 1})});
       const nets::Value error =
           graph.add("Abs", {graph.add("Sub", {graph.add("Squeeze", {seen}), graph.scalar(value)})});
       const nets::Value close = graph.cast(graph.add("Less", {error, graph.scalar(0.01F)}), nets::Type::f32);
@@ -61,45 +61,45 @@ struct TinyModel {
 };
 
 // The picture is twice as wide as the input and as high, so it is halved. Each model finds a car at (64, 32, 64, 32).
-const cv::Mat picture(side, 2 * side, CV_8UC3, cv::Scalar(204, 102, 51));
+const cv::Mat picture(kSide, 2 * kSide, CV_8UC3, cv::Scalar(204, 102, 51));
 const std::map<int, float> stretched{{2, 0.8F}, {125, 0.8F}};
 const std::map<int, float> padded_around{{30, 114.0F / 255}, {33, 0.8F}, {94, 0.8F}, {97, 114.0F / 255}};
 
 TinyModel yolov4() {
   const std::map<int, float> box{{0, 0.25F}, {1, 0.25F}, {2, 0.5F}, {3, 0.5F}};
-  return {{table({1, 3 * cells, 1, 4}, {{7, box}, {8, box}}),
-           table({1, 3 * cells, 80}, {{7, {{car, 0.9F}}}, {8, {{car, 0.8F}}}})},
+  return {{table({1, 3 * kCells, 1, 4}, {{7, box}, {8, box}}),
+           table({1, 3 * kCells, 80}, {{7, {{kCar, 0.9F}}}, {8, {{kCar, 0.8F}}}})},
           stretched};
 }
 
 TinyModel yolov5(int classes = 80) {
   const auto row = [&](float objectness) {
-    return std::map<int, float>{{0, 48}, {1, 56}, {2, 32}, {3, 16}, {4, objectness}, {5 + car % classes, 0.9375F}};
+    return std::map<int, float>{{0, 48}, {1, 56}, {2, 32}, {3, 16}, {4, objectness}, {5 + kCar % classes, 0.9375F}};
   };
-  return {{table({1, 3 * cells, 5 + classes}, {{7, row(0.96F)}, {8, row(0.9F)}})}, padded_around};
+  return {{table({1, 3 * kCells, 5 + classes}, {{7, row(0.96F)}, {8, row(0.9F)}})}, padded_around};
 }
 
 TinyModel yolov8(int classes = 80) {
   const auto twice = [](float value) { return std::map<int, float>{{7, value}, {8, value}}; };
-  return {{table({1, 4 + classes, cells},
-                 {{0, twice(48)}, {1, twice(56)}, {2, twice(32)}, {3, twice(16)}, {4 + car, {{7, 0.8F}, {8, 0.9F}}}})},
+  return {{table({1, 4 + classes, kCells},
+                 {{0, twice(48)}, {1, twice(56)}, {2, twice(32)}, {3, twice(16)}, {4 + kCar, {{7, 0.8F}, {8, 0.9F}}}})},
           padded_around};
 }
 
 TinyModel yolov10() {
-  return {{table({1, 300, 6}, {{0, {{0, 32}, {1, 48}, {2, 64}, {3, 64}, {4, 0.9F}, {5, car}}}})}, padded_around};
+  return {{table({1, 300, 6}, {{0, {{0, 32}, {1, 48}, {2, 64}, {3, 64}, {4, 0.9F}, {5, kCar}}}})}, padded_around};
 }
 
 TinyModel yolox() {
   const int cell = 16 * 16 + 1 * 8 + 2;  // Row 1 and column 2 of the grid with stride 16.
-  return {{table({1, cells, 85}, {{cell, {{0, 1}, {1, 0.5F}, {2, std::log(2.0F)}, {4, 0.96F}, {5 + car, 0.9375F}}}})},
+  return {{table({1, kCells, 85}, {{cell, {{0, 1}, {1, 0.5F}, {2, std::log(2.0F)}, {4, 0.96F}, {5 + kCar, 0.9375F}}}})},
           {{2, 51}, {62, 51}, {65, 114}}};
 }
 
 const std::map<int, float> normalised_box{{0, 0.375F}, {1, 0.375F}, {2, 0.25F}, {3, 0.25F}};
 
 TinyModel rt_detr() {
-  return {{table({1, 300, 80}, {{7, {{car, std::log(9.0F)}}}}, -9), table({1, 300, 4}, {{7, normalised_box}})},
+  return {{table({1, 300, 80}, {{7, {{kCar, std::log(9.0F)}}}}, -9), table({1, 300, 4}, {{7, normalised_box}})},
           stretched};
 }
 
@@ -139,7 +139,7 @@ TEST_F(DetectorFile, EachFamilyIsRecognisedFedAndRead) {
     SCOPED_TRACE(family);
     TinyModel model = make();
     const auto detector = load(model);
-    EXPECT_EQ(detector->fixed_size(), (Size{side, side}));
+    EXPECT_EQ(detector->fixed_size(), (Size{kSide, kSide}));
     EXPECT_EQ(detector->precision(), nets::Precision::fp32);
     expect_the_car(detector->detect(picture, detector->usual_threshold()));
     EXPECT_TRUE(detector->detect(picture, 0.95F).empty());
@@ -163,7 +163,7 @@ TEST_F(DetectorFile, RefusesToGuess) {
   EXPECT_THAT(error_of([&] { load(unknown_grid); }), HasSubstr("[1, 100, 85]: say one of yolov4, yolov5"));
   expect_the_car(load(unknown_grid, {.family = "yolov5"})->detect(picture, 0.5F));
 
-  const TinyModel decoded_with_one_anchor{{table({1, cells, 85}, {}, 100)}};
+  const TinyModel decoded_with_one_anchor{{table({1, kCells, 85}, {}, 100)}};
   EXPECT_THAT(error_of([&] { load(decoded_with_one_anchor); }), HasSubstr("cannot tell"));
   const TinyModel six_columns{.outputs = {table({1, 3 * 84, 6}, {})}, .input = {1, 3, 64, 64}};
   EXPECT_THAT(error_of([&] { load(six_columns); }), HasSubstr("say yolov5 or yolov10"));
@@ -212,7 +212,7 @@ TEST_F(DetectorFile, WhatIsNoDetectorIsNamed) {
   }
   EXPECT_THAT(error_of([&] { load_detector({"yolo"}); }), HasSubstr("neither a file nor one of detr-resnet-50"));
   TinyModel channels_last = yolov8();
-  channels_last.input = {1, side, side, 3};
+  channels_last.input = {1, kSide, kSide, 3};
   channels_last.expects.clear();
   EXPECT_THAT(error_of([&] { load(channels_last); }), HasSubstr("not batch, 3, height, width"));
   EXPECT_EQ(load_detector({"none"}), nullptr);

@@ -48,7 +48,8 @@ TEST(Backbone, AUsersModelMayGiveAMapOrTokensOrAVector) {
   const auto features_of = [](int output_rank) {
     Graph graph("patch means");
     const Shape patch{16, 16};
-    Value x = graph.add("AveragePool", {graph.input("x", {1, 3, 32, 48})}, {{"kernel_shape", patch}, {"strides", patch}});
+    Value x =
+        graph.add("AveragePool", {graph.input("x", {1, 3, 32, 48})}, {{"kernel_shape", patch}, {"strides", patch}});
     if (output_rank == 2) x = graph.add("Flatten", {graph.add("GlobalAveragePool", {x})});
     if (output_rank == 3) {
       x = graph.add("Transpose", {graph.add("Reshape", {x, graph.integers({1, 3, 6})})}, {{"perm", Shape{0, 2, 1}}});

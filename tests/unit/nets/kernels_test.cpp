@@ -38,8 +38,8 @@ class Kernels : public testing::TestWithParam<int64_t> {
   struct Packed {
     explicit Packed(const QuantisedFilters& filters)
         : weights(packed(filters)), scales(filters.scales), bias(filters.bias), sums(filters.sums()) {
-      for (auto* values : {&scales, &bias, &sums}) values->resize(padded(filters.outputs, block_outputs));
-      view = {weights.data(), scales.data(), bias.data(), filters.outputs, padded(filters.depth, block_depth)};
+      for (auto* values : {&scales, &bias, &sums}) values->resize(padded(filters.outputs, kBlockOutputs));
+      view = {weights.data(), scales.data(), bias.data(), filters.outputs, padded(filters.depth, kBlockDepth)};
     }
     std::vector<int8_t> weights;
     std::vector<float> scales, bias, sums;
@@ -101,17 +101,17 @@ TEST_P(Kernels, ConvolveAsPlainLoopsDoAtAwkwardSizes) {
 TEST_P(Kernels, NoInputOverflowsTheNarrowSums) {
   constexpr int channels = 256;
   for (const float mean : {0.0F, 3.0F, -3.0F}) {
-    QuantisedFilters filters = quantise_for_kernels(random_filters({block_outputs, channels, 1, 1}, mean), {});
-    filters.scales.assign(block_outputs, 1);
+    QuantisedFilters filters = quantise_for_kernels(random_filters({kBlockOutputs, channels, 1, 1}, mean), {});
+    filters.scales.assign(kBlockOutputs, 1);
     // Pixel n is the worst input for output n: the top level at each weight of one sign, and zero at the others.
     std::vector<uint8_t> input;
     for (const int8_t weight : filters.weights) input.push_back((mean < 0 ? weight < 0 : weight > 0) ? 255 : 0);
-    std::vector<uint8_t> output(static_cast<size_t>(block_outputs) * block_outputs);
+    std::vector<uint8_t> output(static_cast<size_t>(kBlockOutputs) * kBlockOutputs);
     const Convolution job{
-        .input = input.data(), .height = 1, .width = block_outputs, .channels = channels, .output = output.data()};
-    for (int n = 0; n < block_outputs; ++n) filters.bias[n] = 100.0F - plain_sum(job, filters.row(n), 0, 0, n);
-    convolve(job, Packed(filters).view, 0, block_outputs);
-    for (int n = 0; n < block_outputs; ++n) ASSERT_EQ(output[n * block_outputs + n], 100) << n;
+        .input = input.data(), .height = 1, .width = kBlockOutputs, .channels = channels, .output = output.data()};
+    for (int n = 0; n < kBlockOutputs; ++n) filters.bias[n] = 100.0F - plain_sum(job, filters.row(n), 0, 0, n);
+    convolve(job, Packed(filters).view, 0, kBlockOutputs);
+    for (int n = 0; n < kBlockOutputs; ++n) ASSERT_EQ(output[n * kBlockOutputs + n], 100) << n;
   }
 }
 

@@ -21,7 +21,7 @@ const BuiltIn& detr = built_in_named("detr");
 const BuiltIn& mobilenet = built_in_named("mobilenetv3");
 
 std::vector<float> last_output(const Network& network, Size size) {
-  return network.run({{made_up_picture(size).view()}}, imagenet).at(0).back().values;
+  return network.run({{made_up_picture(size).view()}}, kImageNet).at(0).back().values;
 }
 
 TEST(Network, AnswersDoNotDependOnThreads) {
@@ -42,18 +42,21 @@ TEST(Network, ABatchGivesWhatSinglePicturesDo) {
   for (const char* name : {"detr", "dinov2"}) {
     const OnnxModel model{name, build_onnx({&built_in_named(name)}, Form::fp32, {})};
     const Session session(model, {});
-    const Tensor both = session.run(planes_of({{first.view(), second.view()}}, imagenet)).at(0);
-    const Tensor alone = session.run(planes_of({{second.view()}}, imagenet)).at(0);
+    const Tensor both = session.run(planes_of({{first.view(), second.view()}}, kImageNet)).at(0);
+    const Tensor alone = session.run(planes_of({{second.view()}}, kImageNet)).at(0);
     EXPECT_LT(relative_error({both.row(1).begin(), both.row(1).end()}, alone.values), 1e-4) << name;
   }
 }
 
 TEST(Network, EveryFormOfInt8AgreesWithFp32) {
   const Recipe recipe{&built_in_named("resnet18"), {"stride16"}};
-  const Tensor input = planes_of({{made_up_picture({96, 64}).view()}}, imagenet);
-  const auto run = [&](Form form) { return Session({"graph", build_onnx(recipe, form, {})}, {}).run(input).at(0).values; };
+  const Tensor input = planes_of({{made_up_picture({96, 64}).view()}}, kImageNet);
+  const auto run = [&](Form form) {
+    return Session({"graph", build_onnx(recipe, form, {})}, {}).run(input).at(0).values;
+  };
   const std::vector<float> expected = run(Form::fp32);
-  for (const Form form : {Form::int8_standard, Form::int8_symmetric}) EXPECT_LT(relative_error(run(form), expected), 0.2);
+  for (const Form form : {Form::int8_standard, Form::int8_symmetric})
+    EXPECT_LT(relative_error(run(form), expected), 0.2);
 }
 
 /// A models folder of its own, with MobileNet's weights in it.

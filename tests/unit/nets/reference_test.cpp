@@ -52,7 +52,7 @@ TEST_P(Reference, Agrees) {
   Size size;
   std::vector<Tensor> outputs;
   for (const Expected& expected : lines) {
-    if (expected.size != size) outputs = network.run({{made_up_picture(expected.size).view()}}, imagenet).at(0);
+    if (expected.size != size) outputs = network.run({{made_up_picture(expected.size).view()}}, kImageNet).at(0);
     size = expected.size;
     const Tensor& output = outputs.at(std::ranges::find(ports, expected.output, &Port::name) - ports.begin());
     ASSERT_EQ(output.values.size(), expected.count) << expected.output;

@@ -8,7 +8,7 @@
 namespace stillwatch::locate {
 namespace {
 
-constexpr Size usual_file_size{640, 640};
+constexpr Size kUsualFileSize{640, 640};
 
 std::shared_ptr<const Detector> load_built_in(const DetectorOptions& options) {
   require(options.family.empty() && options.labels.empty(),
@@ -38,12 +38,12 @@ Outputs outputs_for_blank(const nets::Network& network, Size size) {
 
 std::shared_ptr<const Detector> load_onnx(const DetectorOptions& options) {
   const Family* family = options.family.empty() ? nullptr : &family_named(options.family);
-  nets::Network network({options.name}, usual_file_size, options.runtime);
+  nets::Network network({options.name}, kUsualFileSize, options.runtime);
   if (const auto task = network.session().metadata("task"); task && task != "detect") {
     throw Error("cannot use {}: it was exported for the task '{}', not to detect", options.name, *task);
   }
   // Declared shapes may be all symbols, and some families differ only in their values, so it is run once.
-  const Size tried = network.fixed_size().value_or(usual_file_size);
+  const Size tried = network.fixed_size().value_or(kUsualFileSize);
   const Outputs outputs = outputs_for_blank(network, tried);
   if (family == nullptr) family = &recognise_family(outputs, tried, options.name);
   const int classes = family->count_classes(outputs, tried);
@@ -75,7 +75,7 @@ std::shared_ptr<const Detector> load_detector(const DetectorOptions& options) {
   }
   const std::optional<std::string> format = format_of(options.name);
   if (!format) return load_onnx(options);
-  if (format == nets::calibration_format.name) return load_built_in(options);
+  if (format == nets::kCalibrationFormat.name) return load_built_in(options);
   throw Error("{} is a Stillwatch {}, not a detector", options.name, *format);
 }
 

@@ -14,9 +14,9 @@ namespace {
 
 using Candidates = std::vector<Candidate>;
 
-constexpr int not_this_family = -1;
+constexpr int kNotThisFamily = -1;
 
-int at_least_one(int classes) { return classes > 0 ? classes : not_this_family; }
+int at_least_one(int classes) { return classes > 0 ? classes : kNotThisFamily; }
 float sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
 Box centred(std::span<const float> row) { return Box::around({row[0], row[1]}, row[2], row[3]); }
 Box cornered(std::span<const float> row) { return Box::from_corners(row[0], row[1], row[2], row[3]); }
@@ -120,10 +120,10 @@ int classes_of_yolov4(const Outputs& outputs, Size /*input*/) {
 int classes_of_yolov5(const Outputs& outputs, Size /*input*/) { return at_least_one(only_table(outputs).columns - 5); }
 int classes_of_yolov8(const Outputs& outputs, Size /*input*/) { return at_least_one(only_table(outputs).rows - 4); }
 int classes_of_yolov10(const Outputs& outputs, Size /*input*/) {
-  return only_table(outputs).columns == 6 ? 0 : not_this_family;
+  return only_table(outputs).columns == 6 ? 0 : kNotThisFamily;
 }
 int classes_of_yolox(const Outputs& outputs, Size input) {
-  return grids_of(only_table(outputs).rows, input).empty() ? not_this_family : classes_of_yolov5(outputs, input);
+  return grids_of(only_table(outputs).rows, input).empty() ? kNotThisFamily : classes_of_yolov5(outputs, input);
 }
 int classes_of_rt_detr(const Outputs& outputs, Size /*input*/) {
   return at_least_one(two_tables(outputs, false).scores.columns);
@@ -132,29 +132,29 @@ int classes_of_detr(const Outputs& outputs, Size /*input*/) {
   return at_least_one(two_tables(outputs, false).scores.columns - 1);
 }
 
-constexpr nets::Normalisation unit;
-constexpr nets::Normalisation raw_bgr{.deviation = {1, 1, 1}, .bgr = true};
+constexpr nets::Normalisation kUnit;
+constexpr nets::Normalisation kRawBgr{.deviation = {1, 1, 1}, .bgr = true};
 
-constexpr std::array families{
-    Family{"yolov4", Fit::stretch, unit, 0.4F, true, classes_of_yolov4, decode_yolov4},
-    Family{"yolov5", Fit::pad_around, unit, 0.25F, true, classes_of_yolov5, decode_yolov5},
-    Family{"yolov8", Fit::pad_around, unit, 0.25F, true, classes_of_yolov8, decode_yolov8},
-    Family{"yolov10", Fit::pad_around, unit, 0.25F, false, classes_of_yolov10, decode_yolov10},
-    Family{"yolox", Fit::pad_right_and_below, raw_bgr, 0.3F, true, classes_of_yolox, decode_yolox},
-    Family{"rt-detr", Fit::stretch, unit, 0.5F, false, classes_of_rt_detr, decode_rt_detr},
-    Family{"detr", Fit::stretch, nets::imagenet, 0.7F, false, classes_of_detr, decode_detr},
+constexpr std::array kFamilies{
+    Family{"yolov4", Fit::stretch, kUnit, 0.4F, true, classes_of_yolov4, decode_yolov4},
+    Family{"yolov5", Fit::pad_around, kUnit, 0.25F, true, classes_of_yolov5, decode_yolov5},
+    Family{"yolov8", Fit::pad_around, kUnit, 0.25F, true, classes_of_yolov8, decode_yolov8},
+    Family{"yolov10", Fit::pad_around, kUnit, 0.25F, false, classes_of_yolov10, decode_yolov10},
+    Family{"yolox", Fit::pad_right_and_below, kRawBgr, 0.3F, true, classes_of_yolox, decode_yolox},
+    Family{"rt-detr", Fit::stretch, kUnit, 0.5F, false, classes_of_rt_detr, decode_rt_detr},
+    Family{"detr", Fit::stretch, nets::kImageNet, 0.7F, false, classes_of_detr, decode_detr},
 };
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> relatives{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kRelatives{
     {{"yolov7", "yolov5"}, {"yolo11", "yolov8"}, {"yolo26", "yolov10"}, {"d-fine", "rt-detr"}}};
 
 }  // namespace
 
 std::vector<std::string> detector_families() {
   std::vector<std::string> names;
-  for (const Family& family : families) {
+  for (const Family& family : kFamilies) {
     names.emplace_back(family.name);
-    for (const auto& [relative, head] : relatives) {
+    for (const auto& [relative, head] : kRelatives) {
       if (head == family.name) names.emplace_back(relative);
     }
   }
@@ -162,11 +162,11 @@ std::vector<std::string> detector_families() {
 }
 
 const Family& family_named(std::string_view name) {
-  for (const auto& [relative, head] : relatives) {
+  for (const auto& [relative, head] : kRelatives) {
     if (name == relative) name = head;
   }
-  const auto* found = std::ranges::find(families, name, &Family::name);
-  require(found != families.end(), "no family of detectors is called {}: there are {}", name,
+  const auto* found = std::ranges::find(kFamilies, name, &Family::name);
+  require(found != kFamilies.end(), "no family of detectors is called {}: there are {}", name,
           fmt::join(detector_families(), ", "));
   return *found;
 }

@@ -11,10 +11,10 @@
 namespace stillwatch::locate {
 namespace {
 
-constexpr int most_classes = 100000;
+constexpr int kMostClasses = 100000;
 
 // By COCO's ids, of which some were never used.
-constexpr std::string_view coco =
+constexpr std::string_view kCoco =
     ",person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,,stop sign,"
     "parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,,backpack,umbrella,,,handbag,"
     "tie,suitcase,frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,surfboard,"
@@ -47,7 +47,7 @@ Labels usual_labels(int classes) {
   const bool with_gaps = classes == 91;
   Labels labels;
   if (with_gaps || classes == 80 || classes == 0) {
-    for (std::string_view rest = coco; !rest.empty(); rest.remove_prefix(rest.find(',') + 1)) {
+    for (std::string_view rest = kCoco; !rest.empty(); rest.remove_prefix(rest.find(',') + 1)) {
       if (rest.front() != ',') labels.emplace_back(rest.substr(0, rest.find(',')));
       if (rest.front() == ',' && with_gaps) labels.push_back(unnamed_label(std::ssize(labels)));
     }
@@ -80,7 +80,7 @@ Labels parse_labels(std::string_view text) {
       if (std::from_chars(word.data(), word.data() + word.size(), id).ec != std::errc()) return {};
       continue;
     }
-    if (id < 0 || id >= most_classes) return {};
+    if (id < 0 || id >= kMostClasses) return {};
     while (std::ssize(labels) <= id) labels.push_back(unnamed_label(std::ssize(labels)));
     labels[id++] = word;
   }

@@ -11,13 +11,13 @@
 namespace stillwatch::locate {
 namespace {
 
-constexpr int padding_level = 114;
-constexpr float suppression_iou = 0.45F;
+constexpr int kPaddingLevel = 114;
+constexpr float kSuppressionIou = 0.45F;
 /// Suppression takes time with the square of this.
-constexpr size_t most_candidates = 3000;
+constexpr size_t kMostCandidates = 3000;
 
 Size own_size(Size image) {
-  const double shrink = std::min(1.0, static_cast<double>(nets::longest_side) / std::max(image.width, image.height));
+  const double shrink = std::min(1.0, static_cast<double>(nets::kLongestSide) / std::max(image.width, image.height));
   const auto side = [&](int length) { return 32 * std::max(cvRound(length * shrink / 32), 1); };
   return {side(image.width), side(image.height)};
 }
@@ -28,7 +28,7 @@ std::vector<Object> suppress_within_classes(std::vector<Object> objects) {
   for (Object& object : objects) by_label[*object.label].push_back(std::move(object));
   objects.clear();
   for (auto& [label, alike] : by_label) {
-    std::ranges::move(suppress_overlaps(std::move(alike), suppression_iou), std::back_inserter(objects));
+    std::ranges::move(suppress_overlaps(std::move(alike), kSuppressionIou), std::back_inserter(objects));
   }
   std::ranges::stable_sort(objects, std::greater(), &Object::score);
   return objects;
@@ -49,7 +49,7 @@ NetworkDetector::Fitted NetworkDetector::fit(const cv::Mat& rgb) const {
   if (family_.fit == Fit::pad_around) {
     content += cv::Point((size.width - content.width) / 2, (size.height - content.height) / 2);
   }
-  const cv::Mat pixels(size.height, size.width, CV_8UC3, cv::Scalar::all(padding_level));
+  const cv::Mat pixels(size.height, size.width, CV_8UC3, cv::Scalar::all(kPaddingLevel));
   image::resized(rgb, {content.width, content.height}).copyTo(pixels(content));
   return {pixels, image::box_of(content), original};
 }
@@ -62,7 +62,7 @@ std::vector<Object> NetworkDetector::read(const Outputs& outputs, const Fitted& 
   }
   std::vector<Candidate> candidates = family_.decode(outputs, input, min_score);
   std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
-  candidates.resize(std::min(candidates.size(), most_candidates));
+  candidates.resize(std::min(candidates.size(), kMostCandidates));
 
   std::vector<Object> objects;
   for (const auto& [box, class_id, score] : candidates) {
@@ -102,11 +102,11 @@ std::vector<std::vector<Object>> NetworkDetector::detect_each(std::span<const cv
 }
 
 std::shared_ptr<const Detector> built_in_detector(const nets::Recipe& recipe, const nets::RuntimeOptions& options) {
-  constexpr int coco_ids = 91;
+  constexpr int kCocoIds = 91;
   if (recipe.network->role != nets::Role::detector) throw Error("{} is not a detector", recipe.network->name);
   nets::Network network(recipe, options);
   const std::optional<Size> size = network.fixed_size();
-  return std::make_shared<NetworkDetector>(std::move(network), size, family_named("detr"), usual_labels(coco_ids));
+  return std::make_shared<NetworkDetector>(std::move(network), size, family_named("detr"), usual_labels(kCocoIds));
 }
 
 }  // namespace stillwatch::locate

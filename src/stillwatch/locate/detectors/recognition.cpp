@@ -13,7 +13,7 @@ namespace {
 
 using Names = std::vector<std::string_view>;
 
-constexpr int coco_classes = 80;
+constexpr int kCocoClasses = 80;
 
 template <class Test>
 bool in_every_row(const Table& table, const Test& test) {
@@ -30,17 +30,17 @@ bool is_raw(const Table& table) {
 }
 
 Names readings_of_one(const Table& table, Size input) {
-  constexpr int anchors = 3;
-  constexpr int most_final_boxes = 300;
+  constexpr int kAnchors = 3;
+  constexpr int kMostFinalBoxes = 300;
   Names names;
-  if (table.rows > 4 && (!grids_of(table.columns, input).empty() || table.rows == coco_classes + 4)) {
+  if (table.rows > 4 && (!grids_of(table.columns, input).empty() || table.rows == kCocoClasses + 4)) {
     names.emplace_back("yolov8");
   }
-  if (table.columns > 5 && table.rows % anchors == 0 && !grids_of(table.rows / anchors, input).empty()) {
+  if (table.columns > 5 && table.rows % kAnchors == 0 && !grids_of(table.rows / kAnchors, input).empty()) {
     names.emplace_back("yolov5");
   }
   if (table.columns > 5 && !grids_of(table.rows, input).empty() && is_raw(table)) names.emplace_back("yolox");
-  if (table.columns == 6 && table.rows <= most_final_boxes &&
+  if (table.columns == 6 && table.rows <= kMostFinalBoxes &&
       in_every_row(table, [](auto row) { return is_class_id(row[5]); })) {
     names.emplace_back("yolov10");
   }
@@ -48,21 +48,21 @@ Names readings_of_one(const Table& table, Size input) {
 }
 
 Names readings_of_two(const Outputs& outputs) {
-  constexpr int detr_queries = 100;
-  constexpr int detr_columns = 92;
-  constexpr int rt_detr_queries = 300;
+  constexpr int kDetrQueries = 100;
+  constexpr int kDetrColumns = 92;
+  constexpr int kRtDetrQueries = 300;
   const auto is_yolov4_boxes = [](const nets::Tensor& output) {
     return output.shape.size() == 4 && output.shape[2] == 1 && output.shape[3] == 4;
   };
   if (std::ranges::any_of(outputs, is_yolov4_boxes)) return {"yolov4"};
   const Table scores = two_tables(outputs, false).scores;
-  if (scores.columns == detr_columns) return {"detr"};
+  if (scores.columns == kDetrColumns) return {"detr"};
   // DETR's descendants with 91 classes take RT-DETR's scores and DETR's input. Exports of YOLO-NAS and others have
   // RT-DETR's shapes but for their thousands of rows.
-  if (scores.columns == detr_columns - 1 || scores.rows > rt_detr_queries) return {};
+  if (scores.columns == kDetrColumns - 1 || scores.rows > kRtDetrQueries) return {};
   Names names;
-  if (scores.rows == detr_queries) names.emplace_back("detr");
-  if (scores.rows == rt_detr_queries || scores.columns == coco_classes) names.emplace_back("rt-detr");
+  if (scores.rows == kDetrQueries) names.emplace_back("detr");
+  if (scores.rows == kRtDetrQueries || scores.columns == kCocoClasses) names.emplace_back("rt-detr");
   return names;
 }
 

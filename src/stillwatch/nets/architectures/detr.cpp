@@ -10,31 +10,31 @@
 namespace stillwatch::nets {
 namespace {
 
-constexpr int channels = 256;
-constexpr int heads = 8;
-constexpr int blocks = 6;
-constexpr int queries = 100;
-constexpr int classes = 92;
-constexpr float epsilon = 1e-5F;
+constexpr int kChannels = 256;
+constexpr int kHeads = 8;
+constexpr int kBlocks = 6;
+constexpr int kQueries = 100;
+constexpr int kClasses = 92;
+constexpr float kEpsilon = 1e-5F;
 
 /// Sines and cosines of the position along the rows (axis 0) or columns (axis 1) of `map`, in that axis's half of the
 /// channels, with zeros in the other half.
 Value waves(Graph& graph, const Value& map, int axis) {
-  constexpr int half = channels / 2;
-  constexpr float pi = std::numbers::pi_v<float>;
-  std::vector<float> frequencies(channels);
-  std::vector<float> phases(channels);
-  for (int i = 0; i < half; ++i) {
-    frequencies[axis * half + i] = 2 * pi / std::pow(10000.0F, static_cast<float>(i - i % 2) / half);
-    phases[axis * half + i] = i % 2 == 0 ? 0 : pi / 2;
+  constexpr int kHalf = kChannels / 2;
+  constexpr float kPi = std::numbers::pi_v<float>;
+  std::vector<float> frequencies(kChannels);
+  std::vector<float> phases(kChannels);
+  for (int i = 0; i < kHalf; ++i) {
+    frequencies[axis * kHalf + i] = 2 * kPi / std::pow(10000.0F, static_cast<float>(i - i % 2) / kHalf);
+    phases[axis * kHalf + i] = i % 2 == 0 ? 0 : kPi / 2;
   }
   const Value length = graph.add("Shape", {map}, {{"start", 2 + axis}, {"end", 3 + axis}});
   const Value ones = graph.add("Expand", {graph.scalar(1), length});
   const Value counts = graph.add("CumSum", {ones, graph.constant(Type::i64, {}, std::span<const int64_t>(Shape{0}))});
   const Value shares = graph.add("Div", {counts, graph.cast(length, Type::f32)});
   const Value along = graph.add("Reshape", {shares, graph.integers(axis == 0 ? Shape{-1, 1, 1} : Shape{1, -1, 1})});
-  const Value angles = graph.add("Mul", {along, graph.floats({channels}, frequencies)});
-  return graph.add("Sin", {graph.add("Add", {angles, graph.floats({channels}, phases)})});
+  const Value angles = graph.add("Mul", {along, graph.floats({kChannels}, frequencies)});
+  return graph.add("Sin", {graph.add("Add", {angles, graph.floats({kChannels}, phases)})});
 }
 
 /// Tokens, and the same with their positions added. Attention matches by the second, and mixes the first.
@@ -48,7 +48,7 @@ class Transformer {
   Transformer(Layers& layers, Weights weights) : layers_(layers), weights_(std::move(weights)) {}
 
   Tokens encode(Value x, const Value& positions) {
-    for (int i = 0; i < blocks; ++i) {
+    for (int i = 0; i < kBlocks; ++i) {
       const std::string name = fmt::format("encoder.layers.{}", i);
       const Tokens tokens = place(x, positions);
       x = feed_forward(name, attend(name + ".self_attn", tokens, tokens));
@@ -58,10 +58,10 @@ class Transformer {
 
   Value decode(const Tokens& memory) {
     Tensor learned = weights_.tensor("query_position_embeddings.weight");
-    learned.shape = {1, queries, channels};
+    learned.shape = {1, kQueries, kChannels};
     const Value positions = layers_.constant(learned);
     Value x;
-    for (int i = 0; i < blocks; ++i) {
+    for (int i = 0; i < kBlocks; ++i) {
       const std::string name = fmt::format("decoder.layers.{}", i);
       if (i == 0) {
         x = attend_to_zeros(name + ".self_attn");
@@ -76,19 +76,21 @@ class Transformer {
 
  private:
   Tokens place(const Value& x, const Value& positions) { return {x, layers_.sum(x, positions)}; }
-  Value norm(const std::string& name, const Value& x) { return layers_.layer_norm(x, weights_.filters(name), epsilon); }
+  Value norm(const std::string& name, const Value& x) {
+    return layers_.layer_norm(x, weights_.filters(name), kEpsilon);
+  }
   Value dense(const std::string& name, const Value& x) { return layers_.dense(x, weights_.filters(name)); }
 
   Value attend(const std::string& name, const Tokens& asking, const Tokens& asked) {
-    const Value q = layers_.dense(asking.placed, query_filters(weights_.filters(name + ".q_proj"), heads));
+    const Value q = layers_.dense(asking.placed, query_filters(weights_.filters(name + ".q_proj"), kHeads));
     const Value k = dense(name + ".k_proj", asked.placed);
-    const Value mixed = layers_.attend(q, k, dense(name + ".v_proj", asked.plain), heads, channels);
+    const Value mixed = layers_.attend(q, k, dense(name + ".v_proj", asked.plain), kHeads, kChannels);
     return norm(name + "_layer_norm", layers_.sum(dense(name + ".out_proj", mixed), asking.plain));
   }
 
   /// The decoder starts from zeros, so every value that its first attention mixes is the same: the projection's bias.
   Value attend_to_zeros(const std::string& name) {
-    const Value mixed = layers_.constant({{1, 1, channels}, weights_.filters(name + ".v_proj").bias});
+    const Value mixed = layers_.constant({{1, 1, kChannels}, weights_.filters(name + ".v_proj").bias});
     return norm(name + "_layer_norm", layers_.dense_in_float(mixed, weights_.filters(name + ".out_proj")));
   }
 
@@ -110,7 +112,7 @@ Offers detr(Layers& layers, const Weights& weights) {
   const Value map = layers.floats(layers.convolve(pyramid.at(32), body.filters("input_projection"), {}));
   const Value row_waves = waves(graph, map, 0);
   const Value grid = layers.sum(row_waves, waves(graph, map, 1));
-  const Value positions = layers.from_fp32(graph.add("Reshape", {grid, graph.integers({1, -1, channels})}));
+  const Value positions = layers.from_fp32(graph.add("Reshape", {grid, graph.integers({1, -1, kChannels})}));
 
   Transformer transformer(layers, body);
   const Value answers = transformer.decode(transformer.encode(layers.tokens_of(map), positions));
@@ -120,7 +122,7 @@ Offers detr(Layers& layers, const Weights& weights) {
   Value box = layers.dense_in_float(answers, weights.filters("bbox_predictor.layers.0"), Activation::relu);
   box = layers.dense_in_float(box, weights.filters("bbox_predictor.layers.1"), Activation::relu);
   box = graph.add("Sigmoid", {layers.dense_in_float(box, weights.filters("bbox_predictor.layers.2"))});
-  return {{"logits", logits, {"batch", queries, classes}}, {"pred_boxes", box, {"batch", queries, 4}}};
+  return {{"logits", logits, {"batch", kQueries, kClasses}}, {"pred_boxes", box, {"batch", kQueries, 4}}};
 }
 
 }  // namespace stillwatch::nets

@@ -12,7 +12,7 @@ struct Stage {
   int stride;
   bool swish;
 };
-constexpr std::array<Stage, 5> stages{{{2, false}, {2, false}, {2, true}, {1, true}, {2, true}}};
+constexpr std::array<Stage, 5> kStages{{{2, false}, {2, false}, {2, true}, {1, true}, {2, true}}};
 
 class MobileNet {
  public:
@@ -24,11 +24,11 @@ class MobileNet {
     x = layers_.convolve(spread, filters("blocks.0.0", "conv_pw", 2), {.residual = x});
     Pyramid maps;
     int stride = 2;
-    for (size_t s = 0; s < stages.size(); ++s) {
+    for (size_t s = 0; s < kStages.size(); ++s) {
       for (int i = 0; weights_.has(fmt::format("blocks.{}.{}.conv_pw", s + 1, i)); ++i) {
-        x = block(fmt::format("blocks.{}.{}", s + 1, i), x, stages[s], i == 0);
+        x = block(fmt::format("blocks.{}.{}", s + 1, i), x, kStages[s], i == 0);
       }
-      stride *= stages[s].stride;
+      stride *= kStages[s].stride;
       maps[stride] = x;
     }
     maps[stride] = activated(x, filters("blocks.6.0", "conv", 1), {}, true);

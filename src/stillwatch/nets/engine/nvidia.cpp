@@ -19,11 +19,11 @@ Function* find_function(const char* library, const char* name) {
 }  // namespace
 
 std::optional<std::string> gpu() {
-  constexpr const char* driver = "libcuda.so.1";
-  auto* initialise = find_function<int(unsigned)>(driver, "cuInit");
-  auto* get_device = find_function<int(int*, int)>(driver, "cuDeviceGet");
-  auto* get_name = find_function<int(char*, int, int)>(driver, "cuDeviceGetName");
-  auto* get_version = find_function<int(int*)>(driver, "cuDriverGetVersion");
+  constexpr const char* kDriver = "libcuda.so.1";
+  auto* initialise = find_function<int(unsigned)>(kDriver, "cuInit");
+  auto* get_device = find_function<int(int*, int)>(kDriver, "cuDeviceGet");
+  auto* get_name = find_function<int(char*, int, int)>(kDriver, "cuDeviceGetName");
+  auto* get_version = find_function<int(int*)>(kDriver, "cuDriverGetVersion");
   if (!initialise || !get_device || !get_name || !get_version) return {};
   int device = 0;
   int version = 0;

@@ -16,8 +16,8 @@ namespace {
 using protobuf::Message;
 
 // The first set with LayerNormalization, and the last that JetPack 5's TensorRT reads.
-constexpr int operator_set = 17;
-constexpr int ir_version = 8;
+constexpr int kOperatorSet = 17;
+constexpr int kIrVersion = 8;
 
 std::string encode_port(const std::string& port, const std::vector<Side>& sides, Type element) {
   using namespace onnx::value_info;
@@ -121,9 +121,9 @@ std::string Graph::to_onnx() const {
     if (needed.contains(value)) graph.text(onnx::graph::initializer, tensor);
   }
 
-  Message model = Message().integer(onnx::model::ir_version, ir_version).text(onnx::model::producer_name, producer);
+  Message model = Message().integer(onnx::model::ir_version, kIrVersion).text(onnx::model::producer_name, kProducer);
   for (const std::string& domain : domains) {
-    const int version = domain.empty() ? operator_set : 1;
+    const int version = domain.empty() ? kOperatorSet : 1;
     model.message(onnx::model::opset_import,
                   Message().text(onnx::opset::domain, domain).integer(onnx::opset::version, version));
   }

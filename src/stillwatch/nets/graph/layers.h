@@ -87,10 +87,10 @@ template <class T>
 std::vector<T> transposed(std::span<const T> values, size_t rows) {
   const size_t columns = values.size() / rows;
   std::vector<T> result(values.size());
-  constexpr size_t band = 16;  // Both sides of the copy then stay in the cache.
-  for (size_t top = 0; top < rows; top += band) {
+  constexpr size_t kBand = 16;  // Both sides of the copy then stay in the cache.
+  for (size_t top = 0; top < rows; top += kBand) {
     for (size_t x = 0; x < columns; ++x) {
-      for (size_t y = top; y < std::min(top + band, rows); ++y) result[x * rows + y] = values[y * columns + x];
+      for (size_t y = top; y < std::min(top + kBand, rows); ++y) result[x * rows + y] = values[y * columns + x];
     }
   }
   return result;

@@ -24,7 +24,7 @@ bool quantises(std::string_view op) {
 
 bool is_onnx(std::string_view bytes) { return !field_of(bytes, onnx::model::graph).text.empty(); }
 
-bool is_ours(std::string_view onnx_bytes) { return field_of(onnx_bytes, onnx::model::producer_name).text == producer; }
+bool is_ours(std::string_view onnx_bytes) { return field_of(onnx_bytes, onnx::model::producer_name).text == kProducer; }
 
 Precision precision_of(std::string_view onnx_bytes) {
   std::map<Type, size_t> stored;

@@ -7,14 +7,14 @@ namespace stillwatch::nets::int8 {
 namespace {
 
 Value per_output(Graph& graph, std::vector<float> values) {
-  values.resize(padded(static_cast<int>(values.size()), block_outputs));
+  values.resize(padded(static_cast<int>(values.size()), kBlockOutputs));
   return graph.floats({std::ssize(values)}, values);
 }
 
 /// The first four inputs of either operator.
 std::vector<Value> operands(Graph& graph, const Value& input, const QuantisedFilters& filters) {
   const std::vector<int8_t> panels = packed(filters);
-  const Shape shape{padded(filters.outputs, block_outputs), padded(filters.depth, block_depth)};
+  const Shape shape{padded(filters.outputs, kBlockOutputs), padded(filters.depth, kBlockDepth)};
   return {input, graph.constant(Type::i8, shape, std::span(panels)), per_output(graph, filters.scales),
           per_output(graph, filters.bias)};
 }
@@ -35,7 +35,7 @@ Value FusedLayers::floats(const Map& map) {
 }
 
 Map FusedLayers::convolve_levels(const Map& input, const Filters& filters, const Convolving& how) {
-  constexpr float to_nearest = 0.5F;
+  constexpr float kToNearest = 0.5F;
   const Quantiser in = *input.quantiser;
   const Quantiser added = how.residual ? *how.residual->quantiser : Quantiser{0, 0};
   // The range of a ReLU's result starts at zero, so saturation to level 0 is the ReLU.
@@ -44,8 +44,8 @@ Map FusedLayers::convolve_levels(const Map& input, const Filters& filters, const
   const std::vector<float> sums = levels.sums();
   for (int n = 0; n < levels.outputs; ++n) {
     levels.scales[n] *= in.scale / out.scale;
-    levels.bias[n] =
-        (levels.bias[n] - added.zero * added.scale) / out.scale + out.zero + to_nearest - in.zero * sums[n] * levels.scales[n];
+    levels.bias[n] = (levels.bias[n] - added.zero * added.scale) / out.scale + out.zero + kToNearest -
+                     in.zero * sums[n] * levels.scales[n];
   }
   std::vector<Value> inputs = operands(graph(), input.value, levels);
   if (how.residual) inputs.push_back(how.residual->value);

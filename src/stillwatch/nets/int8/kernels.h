@@ -12,12 +12,12 @@
 namespace stillwatch::nets::int8 {
 
 /// A tile is six rows by two vectors: twelve sums, two of weights and two temporaries fill the sixteen registers.
-constexpr int tile_rows = 6;
+constexpr int kTileRows = 6;
 /// Weights are packed in panels of this many outputs: for each four inputs, for each output, four bytes.
-constexpr int panel_outputs = 16;
+constexpr int kPanelOutputs = 16;
 /// A layer's outputs and depth are padded with zeros to multiples of these. One block of depth is summed in 16 bits.
-constexpr int block_outputs = 64;
-constexpr int block_depth = 16;
+constexpr int kBlockOutputs = 64;
+constexpr int kBlockDepth = 16;
 
 /// A layer's weights. An output is its integer sum times `scales`, plus `bias`; both are padded as the outputs are.
 struct PackedFilters {

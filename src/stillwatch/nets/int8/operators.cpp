@@ -34,7 +34,7 @@ int integer(const Ort::ConstKernelInfo& info, const char* name) {
 template <class Compute>
 void share_rows(const Ort::KernelContext& context, int count, int most, const Compute& compute) {
   const int tasks = std::max((count + most - 1) / most, 1);
-  const int each = padded((count + tasks - 1) / tasks, tile_rows);
+  const int each = padded((count + tasks - 1) / tasks, kTileRows);
   auto task = [&](size_t index) {
     const int first = static_cast<int>(index) * each;
     if (first < count) compute(first, std::min(each, count - first));
@@ -49,14 +49,14 @@ class Layer {
 
  protected:
   const float* per_output(const Ort::KernelContext& context, size_t input) const {
-    expect(shape_of(context, input) == Shape{padded(outputs_, block_outputs)});
+    expect(shape_of(context, input) == Shape{padded(outputs_, kBlockOutputs)});
     return context.GetInput(input).GetTensorData<float>();
   }
 
   PackedFilters filters_of(const Ort::KernelContext& context, int64_t depth) const {
     expect(depth > 0 && depth < 1 << 16);
-    const int padded_depth = padded(static_cast<int>(depth), block_depth);
-    expect(shape_of(context, 1) == Shape{padded(outputs_, block_outputs), padded_depth});
+    const int padded_depth = padded(static_cast<int>(depth), kBlockDepth);
+    expect(shape_of(context, 1) == Shape{padded(outputs_, kBlockOutputs), padded_depth});
     return {context.GetInput(1).GetTensorData<int8_t>(), per_output(context, 2), per_output(context, 3), outputs_,
             padded_depth};
   }
@@ -68,9 +68,9 @@ class Layer {
 /// Input 4, if there is one, is the residual.
 class ConvolutionLayer : Layer {
  public:
-  static constexpr const char* name = "Convolution";
-  static constexpr std::array inputs{u8, i8, f32, f32, u8};
-  static constexpr size_t required_inputs = 4;
+  static constexpr const char* kName = "Convolution";
+  static constexpr std::array kInputs{u8, i8, f32, f32, u8};
+  static constexpr size_t kRequiredInputs = 4;
 
   explicit ConvolutionLayer(const Ort::ConstKernelInfo& info)
       : Layer(info),
@@ -89,7 +89,7 @@ class ConvolutionLayer : Layer {
     job.channels = static_cast<int>(in[3]);
     const PackedFilters filters = filters_of(context, in[3] * job.side * job.side);
     const Shape out{in[0], job.output_side(job.height), job.output_side(job.width), filters.outputs};
-    if (context.GetInputCount() > required_inputs) {
+    if (context.GetInputCount() > kRequiredInputs) {
       expect(shape_of(context, 4) == out);
       job.residual = context.GetInput(4).GetTensorData<uint8_t>();
     }
@@ -105,9 +105,9 @@ class ConvolutionLayer : Layer {
 /// Input 4 holds the sums of the weights.
 class DenseLayer : Layer {
  public:
-  static constexpr const char* name = "Dense";
-  static constexpr std::array inputs{f32, i8, f32, f32, f32};
-  static constexpr size_t required_inputs = 5;
+  static constexpr const char* kName = "Dense";
+  static constexpr std::array kInputs{f32, i8, f32, f32, f32};
+  static constexpr size_t kRequiredInputs = 5;
 
   explicit DenseLayer(const Ort::ConstKernelInfo& info) : Layer(info), relu_(integer(info, "relu") != 0) {}
 
@@ -115,7 +115,7 @@ class DenseLayer : Layer {
     const Shape in = shape_of(context, 0);
     expect(in.size() == 3);
     const PackedFilters filters = filters_of(context, in[2]);
-    expect(in[2] % block_outputs == 0 && filters.outputs % block_outputs == 0);
+    expect(in[2] % kBlockOutputs == 0 && filters.outputs % kBlockOutputs == 0);
     const Dense job{context.GetInput(0).GetTensorData<float>(), static_cast<int>(in[2]), per_output(context, 4), relu_,
                     context.GetOutput(0, Shape{in[0], in[1], filters.outputs}).GetTensorMutableData<float>()};
     share_rows(context, static_cast<int>(in[0] * in[1]), rows_per_task(filters),
@@ -138,14 +138,14 @@ struct Operator : Ort::CustomOpBase<Operator<L>, Kernel<L>> {
   void* CreateKernel(const OrtApi& /*api*/, const OrtKernelInfo* info) const {
     return new Kernel<L>{L(Ort::ConstKernelInfo(info))};
   }
-  const char* GetName() const { return L::name; }
-  size_t GetInputTypeCount() const { return L::inputs.size(); }
-  ONNXTensorElementDataType GetInputType(size_t index) const { return L::inputs.at(index); }
+  const char* GetName() const { return L::kName; }
+  size_t GetInputTypeCount() const { return L::kInputs.size(); }
+  ONNXTensorElementDataType GetInputType(size_t index) const { return L::kInputs.at(index); }
   OrtCustomOpInputOutputCharacteristic GetInputCharacteristic(size_t index) const {
-    return index < L::required_inputs ? INPUT_OUTPUT_REQUIRED : INPUT_OUTPUT_OPTIONAL;
+    return index < L::kRequiredInputs ? INPUT_OUTPUT_REQUIRED : INPUT_OUTPUT_OPTIONAL;
   }
   size_t GetOutputTypeCount() const { return 1; }
-  ONNXTensorElementDataType GetOutputType(size_t /*index*/) const { return L::inputs.front(); }
+  ONNXTensorElementDataType GetOutputType(size_t /*index*/) const { return L::kInputs.front(); }
 };
 // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 

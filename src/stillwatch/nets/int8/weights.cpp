@@ -11,9 +11,9 @@ namespace stillwatch::nets::int8 {
 namespace {
 
 /// Levels reach 255, so weights of one sign may add up to this within a 16-bit sum.
-constexpr int sum_limit = 128;
-constexpr float seven_bits = 63;
-constexpr float eight_bits = 127;
+constexpr int kSumLimit = 128;
+constexpr float kSevenBits = 63;
+constexpr float kEightBits = 127;
 
 float largest_of(std::span<const float> row) {
   float largest = 0;
@@ -26,10 +26,10 @@ float largest_of(std::span<const float> row) {
 template <class T>
 float heaviest_sum(std::span<const T> row) {
   float heaviest = 0;
-  for (size_t first = 0; first < row.size(); first += block_depth) {
+  for (size_t first = 0; first < row.size(); first += kBlockDepth) {
     float totals[2] = {};
     float magnitudes[2] = {};
-    for (size_t i = first; i < std::min<size_t>(first + block_depth, row.size()); ++i) {
+    for (size_t i = first; i < std::min<size_t>(first + kBlockDepth, row.size()); ++i) {
       totals[i / 2 % 2] += row[i];
       magnitudes[i / 2 % 2] += std::abs(row[i]);
     }
@@ -52,10 +52,10 @@ void round_row(std::span<const float> row, float scale, float limit, std::span<i
     total += error(i);
   }
   const int excess = total > 0 ? 1 : -1;
-  constexpr float near_tie = 0.3F;
+  constexpr float kNearTie = 0.3F;
   std::vector<std::pair<float, size_t>> movable;
   for (size_t i = 0; i < row.size(); ++i) {
-    if (error(i) * excess > near_tie && std::abs(levels[i] - excess) <= limit)
+    if (error(i) * excess > kNearTie && std::abs(levels[i] - excess) <= limit)
       movable.emplace_back(error(i) * excess, i);
   }
   const auto moves = std::min<ptrdiff_t>(std::lround(std::abs(total)), std::ssize(movable));
@@ -101,8 +101,8 @@ std::vector<float> QuantisedFilters::sums() const {
 
 QuantisedFilters quantise_for_any_runtime(const Filters& filters, std::span<const float> input_means) {
   const auto fit = [](std::span<const float> row, float least, std::span<int8_t> levels) {
-    const float scale = std::max(largest_of(row) / seven_bits, least);
-    round_row(row, scale, seven_bits, levels);
+    const float scale = std::max(largest_of(row) / kSevenBits, least);
+    round_row(row, scale, kSevenBits, levels);
     return scale;
   };
   return quantise(filters.weights, filters.bias, means_by_weight(filters, input_means), fit);
@@ -116,11 +116,11 @@ QuantisedFilters quantise_for_kernels(const Filters& filters, std::span<const fl
     weights.values.insert(weights.values.end(), row.begin(), row.end());
   }
   const auto fit = [](std::span<const float> row, float least, std::span<int8_t> levels) {
-    float scale = std::max({heaviest_sum(row) / sum_limit, largest_of(row) / eight_bits, least});
-    round_row(row, scale, eight_bits, levels);
-    while (heaviest_sum<int8_t>(levels) > sum_limit) {  // Rounding can carry a sum past the limit.
+    float scale = std::max({heaviest_sum(row) / kSumLimit, largest_of(row) / kEightBits, least});
+    round_row(row, scale, kEightBits, levels);
+    while (heaviest_sum<int8_t>(levels) > kSumLimit) {  // Rounding can carry a sum past the limit.
       scale *= 1.02F;
-      round_row(row, scale, eight_bits, levels);
+      round_row(row, scale, kEightBits, levels);
     }
     return scale;
   };
@@ -129,12 +129,12 @@ QuantisedFilters quantise_for_kernels(const Filters& filters, std::span<const fl
 }
 
 std::vector<int8_t> packed(const QuantisedFilters& filters) {
-  const size_t depth = padded(filters.depth, block_depth);
-  std::vector<int8_t> panels(padded(filters.outputs, block_outputs) * depth);
+  const size_t depth = padded(filters.depth, kBlockDepth);
+  std::vector<int8_t> panels(padded(filters.outputs, kBlockOutputs) * depth);
   for (int n = 0; n < filters.outputs; ++n) {
-    int8_t* first = &panels[(n - n % panel_outputs) * depth + 4UL * (n % panel_outputs)];
+    int8_t* first = &panels[(n - n % kPanelOutputs) * depth + 4UL * (n % kPanelOutputs)];
     const auto row = filters.row(n);
-    for (size_t k = 0; k < row.size(); ++k) first[(k - k % 4) * panel_outputs + k % 4] = row[k];
+    for (size_t k = 0; k < row.size(); ++k) first[(k - k % 4) * kPanelOutputs + k % 4] = row[k];
   }
   return panels;
 }

@@ -13,8 +13,8 @@ namespace stillwatch::nets {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr long connect_seconds = 20;
-constexpr long silent_seconds = 120;  // A caching mirror may fetch the whole file before it answers.
+constexpr long kConnectSeconds = 20;
+constexpr long kSilentSeconds = 120;  // A caching mirror may fetch the whole file before it answers.
 
 struct Transfer {
   std::ofstream file;
@@ -73,9 +73,9 @@ std::optional<std::string> download(const std::string& url, const fs::path& file
   curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
   curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, silent_seconds);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, kSilentSeconds);
   curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, static_cast<curl_off_t>(start));
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);

@@ -42,7 +42,7 @@ void GraphCache::forget(const std::string& key) const {
 }
 
 void GraphCache::make_room(size_t bytes) const {
-  constexpr size_t limit = size_t{2} << 30;
+  constexpr size_t kLimit = size_t{2} << 30;
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
   for (const auto& entry : fs::directory_iterator(folder_)) {
     // The folder is the user's choice, so only what this class names is ever removed.
@@ -50,7 +50,7 @@ void GraphCache::make_room(size_t bytes) const {
   }
   for (const auto& [used, path] : newest_first) {
     bytes += fs::file_size(path);
-    if (bytes > limit) fs::remove(path);
+    if (bytes > kLimit) fs::remove(path);
   }
 }
 

@@ -13,7 +13,7 @@ namespace stillwatch::nets {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view hub = "https://huggingface.co";
+constexpr std::string_view kHub = "https://huggingface.co";
 
 std::string url_of(const BuiltIn& network, std::string_view server) {
   while (server.ends_with('/')) server.remove_suffix(1);
@@ -32,7 +32,7 @@ bool is_whole(const fs::path& path, const BuiltIn& network) {
 /// Leaves `part` whole, or returns the cause. What has arrived stays for the next try, unless it is wrong.
 std::optional<std::string> complete(const fs::path& part, const BuiltIn& network, const Progress& progress) {
   const char* mirror = std::getenv("HF_ENDPOINT");
-  const std::string url = url_of(network, mirror != nullptr && *mirror != 0 ? mirror : hub);
+  const std::string url = url_of(network, mirror != nullptr && *mirror != 0 ? mirror : kHub);
   const std::string job = fmt::format("downloading {}", network.name);
   const bool resumed = fs::exists(part);
   auto cause = download(url, part, network.bytes, [&](int64_t done) { progress(job, done, network.bytes); });
@@ -63,7 +63,7 @@ fs::path fetch_weights(const BuiltIn& network, const RuntimeOptions& options) {
   if (const auto cause = complete(part, network, options.progress)) {
     // The hub's address, since a mirror's may hold a password.
     throw Error("cannot download {} ({}): get {} on another machine and put it at {}{}", network.name, *cause,
-                url_of(network, hub), path.string(), fs::exists(path) ? ", in place of the damaged file there" : "");
+                url_of(network, kHub), path.string(), fs::exists(path) ? ", in place of the damaged file there" : "");
   }
   if (fs::exists(path)) spdlog::warn("{} was damaged, and has been downloaded again", path.string());
   fs::rename(part, path);
