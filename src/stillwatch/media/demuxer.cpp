@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <limits>
 #include <map>
+#include <thread>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
@@ -12,6 +13,10 @@
 namespace stillwatch::media {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr double kMaxDelaySeconds = 1;
+constexpr double kReadingOverhead = 1.1;
+constexpr double kPacketWaitSeconds = 0.003;
 
 /// FFmpeg plays text files as if they were videos of a terminal.
 bool is_text(AVCodecID codec) {
@@ -54,10 +59,8 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
 
   AVFormatContext* format = avformat_alloc_context();
   format->interrupt_callback.opaque = this;
-  format->interrupt_callback.callback = [](void* opaque) -> int {
-    const auto& self = *static_cast<Demuxer*>(opaque);
-    return (self.cancelled_ && self.cancelled_()) || wall_seconds() > self.deadline_ ? 1 : 0;
-  };
+  format->interrupt_callback.callback = [](void* opaque) { return static_cast<Demuxer*>(opaque)->must_stop() ? 1 : 0; };
+  if (demuxer != nullptr) format->flags |= AVFMT_FLAG_NONBLOCK;  // V4L2 never asks the callback while it blocks.
   AVDictionary* dictionary = nullptr;
   for (const auto& [key, value] : settings) av_dict_set(&dictionary, key.c_str(), value.c_str(), 0);
   const int status = avformat_open_input(&format, address.c_str(), demuxer, &dictionary);
@@ -85,12 +88,25 @@ void Demuxer::find_video() {
   }
 }
 
+bool Demuxer::must_stop() const { return (cancelled_ && cancelled_()) || wall_seconds() > deadline_; }
+
+int Demuxer::read(AVPacket& packet) {
+  while (true) {
+    const int status = av_read_frame(format_.get(), &packet);
+    if (status != AVERROR(EAGAIN)) return status;
+    if (must_stop()) return AVERROR_EXIT;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
 PacketPtr Demuxer::next() {
+  const double seconds_away = wall_seconds() - returned_at_;
+  const int64_t previous_dts = last_dts_;
   PacketPtr packet(av_packet_alloc());
   deadline_ = wall_seconds() + timeout_;
   do {
     av_packet_unref(packet.get());
-    if (const int status = av_read_frame(format_.get(), packet.get()); status < 0) {
+    if (const int status = read(*packet); status < 0) {
       end_status_ = wall_seconds() > deadline_ ? AVERROR_EXIT : status;
       return nullptr;
     }
@@ -100,7 +116,23 @@ PacketPtr Demuxer::next() {
     if (last_dts_ != AV_NOPTS_VALUE) packet->pts = packet->dts = std::max(packet->dts, last_dts_);
   }
   make_continuous(*packet);
+  if (live_) track_delay(seconds_away, previous_dts);
+  returned_at_ = wall_seconds();
   return packet;
+}
+
+// Only time spent away from the camera counts, so neither a drifting clock nor a slow network looks like overload.
+void Demuxer::track_delay(double seconds_away, int64_t previous_dts) {
+  if (previous_dts == AV_NOPTS_VALUE) return;
+  if (is_format("jpeg")) {
+    // With no timestamps to go by, a packet that was there as soon as it was asked for has been waiting.
+    const bool waited_for = wall_seconds() - returned_at_ - seconds_away > kPacketWaitSeconds;
+    delay_ = waited_for ? 0 : delay_ + seconds_away;
+  } else {
+    const double video_seconds = static_cast<double>(last_dts_ - previous_dts) * av_q2d(stream_->time_base);
+    delay_ = std::max(delay_ + kReadingOverhead * seconds_away - video_seconds, 0.0);
+  }
+  behind_ = delay_ > (behind_ ? 0 : kMaxDelaySeconds);
 }
 
 void Demuxer::make_continuous(AVPacket& packet) {

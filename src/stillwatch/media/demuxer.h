@@ -25,12 +25,17 @@ class Demuxer {
   const std::string& name() const { return name_; }
   bool is_still() const { return still_; }
   bool is_live() const { return live_; }
+  /// Whether a camera's packets are being taken more slowly than it sends them, so that they pile up on the way.
+  bool is_behind() const { return behind_; }
   double duration() const;
   double frame_rate() const;
 
  private:
   void open(const std::string& input, const ReadOptions& options);
   void find_video();
+  int read(AVPacket& packet);
+  bool must_stop() const;
+  void track_delay(double seconds_away, int64_t previous_dts);
   void make_continuous(AVPacket& packet);
   std::string cause_of(int status) const;
   bool is_format(std::string_view name) const;
@@ -43,6 +48,9 @@ class Demuxer {
   AVStream* stream_ = nullptr;
   bool still_ = false;
   bool live_ = false;
+  double returned_at_ = 0;
+  double delay_ = 0;
+  bool behind_ = false;
   int end_status_ = AVERROR_EOF;
   int64_t offset_ = 0;
   int64_t last_dts_ = AV_NOPTS_VALUE;

@@ -23,6 +23,15 @@ FrameStream::FrameStream(const std::string& input, const ReadOptions& options)
   for (const double rate : options.rates) samplers_.emplace_back(rate, options.start);
 }
 
+void FrameStream::set_rates(const std::vector<double>& rates) {
+  if (rates == options_.rates) return;
+  options_.rates = rates;
+  samplers_.clear();
+  for (const double rate : rates) samplers_.emplace_back(rate, std::max(options_.start, index_ < 0 ? 0 : time_ + 1e-3));
+}
+
+bool FrameStream::reached_end() const { return time_ >= options_.end - kTimeRounding; }
+
 std::optional<image::Frame> FrameStream::next() {
   while (!ended_) {
     FramePtr decoded = decode();
@@ -36,7 +45,7 @@ std::optional<image::Frame> FrameStream::next() {
     image::Frame frame = place(*decoded);
     if (is_damaged(*decoded, frame.time)) continue;
     saw_whole_frame_ = true;
-    ended_ = source_.is_still() || frame.time >= options_.end - kTimeRounding;
+    ended_ = source_.is_still() || reached_end();
     if (!source_.is_still() && (ended_ || !is_wanted(frame.time))) continue;
     // A container's pixel shape overrides the codec's, as it does in players.
     const AVRational shape = source_.stream().sample_aspect_ratio;
@@ -75,7 +84,11 @@ void FrameStream::read_packet() {
     queue_.close();
     return;
   }
-  const bool wanted = may_be_wanted(*packet);
+  bool wanted = may_be_wanted(*packet);
+  if (wanted && packets_are_frames_ && origin_ && source_.is_behind()) {
+    wanted = false;
+    ++skipped_;
+  }
   if (!wanted) unwanted_pts_.insert(packet->pts);
   queue_.push(std::move(packet), wanted, decoder_.reorders_frames());
 }

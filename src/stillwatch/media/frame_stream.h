@@ -18,6 +18,12 @@ class FrameStream {
 
   std::optional<image::Frame> next();
   const Demuxer& source() const { return source_; }
+  /// Changes ReadOptions::rates from here on.
+  void set_rates(const std::vector<double>& rates);
+  /// Whether it stopped at ReadOptions::end.
+  bool reached_end() const;
+  /// Wanted frames of a camera that were left out because decoding had fallen behind.
+  int64_t skipped() const { return skipped_; }
 
  private:
   FramePtr decode();
@@ -51,6 +57,7 @@ class FrameStream {
   double time_ = 0;
   std::optional<double> damaged_since_;
   bool saw_whole_frame_ = false;
+  int64_t skipped_ = 0;
 };
 
 }  // namespace stillwatch::media

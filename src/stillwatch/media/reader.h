@@ -28,6 +28,13 @@ struct ReadOptions {
   bool udp = false;
   /// Seconds that a URL may stay silent before that is an error.
   double timeout = 10;
+  /// Seconds after a camera's last frame for which it is tried again, before its failure is an error.
+  double reconnect = 20;
+  /// Makes any input a camera that never ends: a still or a snapshot URL is fetched again for each wanted frame, a
+  /// recording loops in real time, and a failure is retried for ever.
+  bool endless = false;
+  /// Seconds of a camera's frames that may wait while one is being worked on. Beyond that only the newest is kept.
+  double backlog = 0.9;
   /// Asked while a camera keeps us waiting; true ends the input.
   std::function<bool()> cancelled;
 
@@ -35,8 +42,8 @@ struct ReadOptions {
 };
 
 /// Gives the frames of a video, a still, a camera URL or a V4L2 device, in order. Throws an InputError that names the
-/// input and the cause where it cannot be opened, or has no picture in it. A file drops nothing. A camera is read on a
-/// thread of its own and the newest wanted frame wins, so delay does not grow.
+/// input and the cause where it cannot be opened, or has no picture in it. A file drops nothing. A camera is read by a
+/// LiveFeed, so delay does not grow.
 class Reader {
  public:
   explicit Reader(const std::string& input, const ReadOptions& options = {});

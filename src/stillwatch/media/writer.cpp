@@ -108,11 +108,13 @@ VideoWriter::~VideoWriter() = default;
 void VideoWriter::add(const cv::Mat& rgb, double time, double duration) { state_->add(rgb, time, duration); }
 void VideoWriter::finish() { state_->finish(); }
 
-std::string encode_image(const cv::Mat& rgb, const std::string& extension) {
+std::string encode_image(const cv::Mat& rgb, const std::string& extension, int jpeg_quality) {
   cv::Mat bgr;
   cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
   std::vector<uint8_t> bytes;
-  if (!cv::imencode(extension, bgr, bytes)) throw Error("cannot encode a {} image", extension);
+  const auto settings =
+      extension.starts_with(".jp") ? std::vector<int>{cv::IMWRITE_JPEG_QUALITY, jpeg_quality} : std::vector<int>();
+  if (!cv::imencode(extension, bgr, bytes, settings)) throw Error("cannot encode a {} image", extension);
   return {bytes.begin(), bytes.end()};
 }
 

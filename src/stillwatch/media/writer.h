@@ -25,6 +25,6 @@ class VideoWriter {
 };
 
 /// The bytes of an image file of the kind that `extension` names, such as ".jpg".
-std::string encode_image(const cv::Mat& rgb, const std::string& extension);
+std::string encode_image(const cv::Mat& rgb, const std::string& extension, int jpeg_quality = 95);
 
 }  // namespace stillwatch::media

@@ -203,12 +203,18 @@ TEST(Url, HidesEverySecret) {
   EXPECT_EQ(redacted("rtsp://admin:my-key=1@cam/live"), "rtsp://admin:***@cam/live");
   EXPECT_EQ(redacted("rtsp://cam:554/live"), "rtsp://cam:554/live");
   EXPECT_EQ(redacted("clips/a:b@c.mp4"), "clips/a:b@c.mp4");
+  EXPECT_EQ(redacted("rtsp:/admin:secret@cam/live"), "rtsp:/admin:***@cam/live");
+  EXPECT_EQ(redacted("admin:secret@cam/live"), "admin:***@cam/live");
 }
 
 TEST(Url, EncodesOnlyPasswordsThatWereTypedRaw) {
   EXPECT_EQ(with_encoded_password("rtsp://u:p@ss:/#%21@cam/a"), "rtsp://u:p%40ss%3A%2F%23%2521@cam/a");
   EXPECT_EQ(with_encoded_password("rtsp://u:p%40ss@cam/a"), "rtsp://u:p%40ss@cam/a");
   EXPECT_EQ(with_encoded_password("http://cam:80/a?mail=a@b"), "http://cam:80/a?mail=a@b");
+  EXPECT_EQ(with_encoded_password("http://u:p@cam/a?pwd=a@b#&x=1"), "http://u:p@cam/a?pwd=a%40b%23&x=1");
+  EXPECT_EQ(with_credentials("rtsp://u:old@cam/a", "", "%21"), "rtsp://u:%2521@cam/a");
+  EXPECT_EQ(with_credentials("rtsp://cam:554/a", "a@b", "c"), "rtsp://a%40b:c@cam:554/a");
+  EXPECT_EQ(host_of("rtsp://u:p@ss:/#@[::1]:554/a"), "[::1]");
 }
 
 }  // namespace
