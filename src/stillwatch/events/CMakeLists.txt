@@ -1,0 +1,1 @@
+stillwatch_library(events PUBLIC stillwatch::image)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <opencv2/core/mat.hpp>
+#include <optional>
+
+#include "stillwatch/events/event.h"
+#include "stillwatch/image/picture.h"
+
+namespace stillwatch::events {
+
+/// Tells from a camera's pictures whether it is frozen, blind or has been moved. It looks once a second.
+class Health {
+ public:
+  struct Verdict {
+    Kind status = Kind::online;  ///< Or frozen, or blind.
+    bool moved = false;          ///< True once for each move.
+  };
+
+  /// A camera is frozen after `frozen_seconds` of one picture; 0 means never.
+  explicit Health(double frozen_seconds) : frozen_seconds_(frozen_seconds) {}
+
+  /// `sees_objects` says that something is being tracked, which a blind camera could not do.
+  Verdict look(const image::Frame& frame, bool sees_objects);
+  /// After a gap in the pictures. The view is remembered, since cameras get moved while they are off.
+  void restart();
+
+ private:
+  bool is_frozen(const cv::Mat& grey, double time);
+  bool has_moved(const cv::Mat& edges, double time);
+
+  double frozen_seconds_;
+  Kind status_ = Kind::online;
+  std::optional<double> looked_at_;
+  std::optional<double> featureless_since_;
+
+  cv::Mat previous_;
+  cv::Mat frozen_picture_;
+  /// For each look since `frozen_picture_`, its time and whether it was exactly like the one before.
+  std::deque<std::pair<double, bool>> repeats_;
+
+  /// Edges of the usual view, and of another that has held since a time.
+  cv::Mat view_;
+  cv::Mat other_view_;
+  double other_since_ = 0;
+};
+
+}  // namespace stillwatch::events

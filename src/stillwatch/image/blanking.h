@@ -1,0 +1,13 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "stillwatch/core/region.h"
+
+namespace stillwatch::image {
+
+/// Makes the regions black, with a rim that covers what scaling has smeared out of them.
+void blank(cv::Mat& pixels, const std::vector<Region>& regions);
+
+}  // namespace stillwatch::image
