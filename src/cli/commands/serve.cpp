@@ -1,0 +1,109 @@
+#include <poll.h>
+#include <spdlog/spdlog.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <thread>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "stillwatch/media/url.h"
+#include "stillwatch/service/config/camera_keys.h"
+#include "stillwatch/service/service.h"
+#include "stillwatch/service/store/records.h"
+
+namespace stillwatch::cli {
+namespace {
+
+std::atomic<bool> hung_up = false;
+
+/// The service does not wait for a reader that has stopped reading, or gone.
+bool output_has_room() {
+  pollfd output{.fd = STDOUT_FILENO, .events = POLLOUT};
+  return poll(&output, 1, 0) == 1 && output.revents == POLLOUT;
+}
+
+/// A name lookup or a network's call cannot be interrupted. All that was announced is on the disk already.
+void end_soon_whatever_happens() {
+  std::signal(SIGALRM, [](int) { _exit(0); });
+  const itimerval limit{.it_value = {1, 500'000}};
+  setitimer(ITIMER_REAL, &limit, nullptr);
+}
+
+class Serve final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.add("INPUT", options_.inputs, "A .toml configuration, camera URLs, V4L2 devices, or videos to loop");
+    arguments.add("--listen", options_.listen, "Any address but loopback needs the token [127.0.0.1:8420]");
+    arguments.add("--data", options_.data, "The folder for events and settings [stillwatch-data]");
+    arguments.flag("--check", check_, "Only check the configuration");
+    arguments.add("--shard", shard_, "K/N: watch the K-th, from 0, of N stable shares of the cameras");
+    arguments.flag("--udp", options_.udp, "RTSP over UDP, for the cameras on the command line");
+    arguments.add("--detector", options_.detector, "A built-in name, a model file, or none [detr-resnet-50]");
+    arguments.add("--names", options_.names, "A folder of stillwatch discover, whose names label the tracks");
+    using enum nets::Precision;
+    using enum nets::Device;
+    arguments.choice("--precision", options_.precision,
+                     {{"auto", automatic}, {"fp32", fp32}, {"fp16", fp16}, {"int8", int8}},
+                     "The networks' number format [auto]");
+    arguments.choice("--device", options_.device, {{"cpu", cpu}, {"cuda", cuda}, {"tensorrt", tensorrt}, {"dla", dla}},
+                     "Where the networks run [cpu]");
+    arguments.add("--models", options_.models, "Folder of downloaded models [$STILLWATCH_MODELS, or the user's cache]");
+    arguments.add("--threads", options_.threads, "Cores that the whole process keeps to [all]");
+    arguments.json(json_);
+  }
+
+  void run() override {
+    options_.shard = service::Shard::parse(shard_);
+    options_.progress = show_progress;
+    check_ ? check() : serve();
+  }
+
+ private:
+  void check() const {
+    const std::vector<service::CameraConfig> cameras = service::Service::check(options_);
+    for (const service::CameraConfig& camera : cameras) {
+      print_line(wants_json(json_) ? service::summary_of(camera)
+                                   : fmt::format("{}: {}", camera.settings.name, media::redacted(camera.settings.url)));
+    }
+    if (!wants_json(json_)) print_line("The configuration is valid.");
+  }
+
+  void serve() const {
+    std::signal(SIGHUP, [](int) { hung_up = true; });
+    for (const int otherwise_fatal : {SIGPIPE, SIGXFSZ}) std::signal(otherwise_fatal, SIG_IGN);
+    service::Service service(options_);
+    spdlog::info("listening on http://{}", service.address().text());
+    service::Feed::Place place;
+    while (!interrupted()) {
+      try {
+        if (hung_up.exchange(false)) service.reload();
+      } catch (const std::exception& error) {
+        spdlog::warn("the configuration stays as it was: {}", error.what());
+      }
+      print_next_event(service.feed(), place);
+    }
+    end_soon_whatever_happens();
+  }
+
+  void print_next_event(const service::Feed& feed, service::Feed::Place& place) const {
+    if (!output_has_room()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    } else if (const auto event = feed.next(place, 0.1)) {
+      const std::string line = (wants_json(json_) ? event->record : service::sentence_of(event->record)) + '\n';
+      std::ignore = write(STDOUT_FILENO, line.data(), line.size());  // A full disk under it must not end the watching.
+    }
+  }
+
+  service::ServeOptions options_;
+  std::string shard_ = "0/1";
+  bool check_ = false;
+  bool json_ = false;
+};
+
+const Registered<Serve> registered("serve", "Watch cameras, and tell other systems what happens");
+
+}  // namespace
+}  // namespace stillwatch::cli

@@ -1,0 +1,23 @@
+find_package(httplib REQUIRED GLOBAL)
+find_package(tomlplusplus REQUIRED GLOBAL)
+find_package(SQLiteCpp REQUIRED GLOBAL)
+find_package(prometheus-cpp REQUIRED GLOBAL)
+find_package(CURL REQUIRED GLOBAL)
+find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Mosquitto REQUIRED IMPORTED_TARGET GLOBAL libmosquitto)
+
+stillwatch_library(service
+  PUBLIC stillwatch::pipeline stillwatch::events
+  PRIVATE httplib::httplib tomlplusplus::tomlplusplus SQLiteCpp prometheus-cpp::core CURL::libcurl OpenSSL::Crypto
+          PkgConfig::Mosquitto)
+# Nothing here is hot, and its libraries are slow to optimise.
+target_compile_options(stillwatch_service PRIVATE -Og)
+set_source_files_properties(outputs/home_assistant.cpp api/system_routes.cpp
+  PROPERTIES COMPILE_DEFINITIONS STILLWATCH_VERSION="${PROJECT_VERSION}")
+
+set(description ${PROJECT_SOURCE_DIR}/docs/openapi.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${description})
+file(READ ${description} text)
+file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "R\"json(@text@)json\"" @ONLY)
+set_source_files_properties(api/system_routes.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)

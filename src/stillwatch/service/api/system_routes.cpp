@@ -1,0 +1,66 @@
+#include <nlohmann/json.hpp>
+
+#include "stillwatch/service/api/routes.h"
+#include "stillwatch/service/outputs/metrics.h"
+#include "stillwatch/service/service.h"
+
+namespace stillwatch::service::api {
+namespace {
+
+using http::Request;
+using http::Response;
+
+constexpr const char* kDescription =
+#include "openapi.inc"
+    ;
+
+Json number_or_null(std::optional<double> value) { return value ? Json(rounded(*value, 2)) : Json(); }
+
+Json json_of(const ServiceStatus& status) {
+  Json webhooks = Json::array();
+  for (const auto& hook : status.webhooks) {
+    webhooks.push_back({{"host", hook.host}, {"delivered", hook.delivered}, {"lost", hook.lost}});
+  }
+  return {{"version", STILLWATCH_VERSION},
+          {"started", rounded(status.started, 3)},
+          {"shard", {{"index", status.shard.index}, {"count", status.shard.count}}},
+          {"detector", status.detector},
+          {"precision", status.precision ? Json(name_of(*status.precision)) : Json()},
+          {"device", name_of(status.device)},
+          {"threads", status.threads},
+          {"cpu_seconds", rounded(status.cpu_seconds, 3)},
+          {"pace", rounded(status.pace.share, 2)},
+          {"slowed", text_or_null(status.pace.cause)},
+          {"celsius", number_or_null(status.readings.celsius)},
+          {"watts", number_or_null(status.readings.watts)},
+          {"joules", number_or_null(status.readings.joules)},
+          {"power_covers", text_or_null(status.readings.covers)},
+          {"store", {{"problem", text_or_null(status.store.problem)}, {"unstored", status.store.unstored}}},
+          {"mqtt", status.mqtt ? Json{{"connected", status.mqtt->connected}, {"lost", status.mqtt->lost}} : Json()},
+          {"webhooks", webhooks}};
+}
+
+// Always 200: a restart would cure neither a full disk nor a missing broker, and would stop the watching.
+Response health(const ServiceStatus& status) {
+  Json problems = Json::array();
+  if (!status.store.problem.empty()) problems.push_back("events cannot be stored");
+  if (status.mqtt && !status.mqtt->connected) problems.push_back("the MQTT broker is not connected");
+  return Response::json({{"status", problems.empty() ? "ok" : "degraded"}, {"problems", problems}});
+}
+
+}  // namespace
+
+void add_system_routes(http::Router& router, Service& service) {
+  router.add("GET", "/healthz", [&](const Request&) { return health(service.status()); }, http::Access::open);
+  router.add("GET", "/metrics", [&](const Request&) {
+    return Response{200, "text/plain; version=0.0.4; charset=utf-8",
+                    metrics_text(service.status(), service.site().states())};
+  });
+  router.add("GET", "/api/status", [&](const Request&) { return Response::json(json_of(service.status())); });
+  router.add("POST", "/api/reload", [&](const Request&) { return Response::json({{"pending", service.reload()}}); });
+  router.add(
+      "GET", "/api/openapi.json", [](const Request&) { return Response{200, "application/json", kDescription}; },
+      http::Access::open);
+}
+
+}  // namespace stillwatch::service::api

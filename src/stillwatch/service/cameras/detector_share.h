@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "stillwatch/locate/detector.h"
+
+namespace stillwatch::service {
+
+/// Shares one detector between cameras. Only so many calls run at once, so that cores are left for decoding, and all of
+/// them are paid for from one credit. When that runs low, the cameras that have used least lately go first.
+class DetectorShare {
+ public:
+  /// One camera's way to the detector.
+  class Seat : public locate::Detector {
+   public:
+    /// Whether a call would start at once and can be paid for. Otherwise the camera should look without the detector.
+    virtual bool may_call() const = 0;
+  };
+
+  /// A call takes `threads` cores while it runs.
+  DetectorShare(std::shared_ptr<const locate::Detector> detector, int calls_at_once, int threads);
+
+  /// Null if there is no detector. The share must outlive it.
+  std::shared_ptr<const Seat> seat();
+  /// The cores that all calls together may use, averaged over a few seconds.
+  void set_budget(double cores);
+
+ private:
+  class CameraSeat;
+  /// Adds the credit and fades the uses for the time that has passed.
+  void settle();
+
+  std::shared_ptr<const locate::Detector> detector_;
+  int threads_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  /// Calls start in the order that they were asked for.
+  int64_t asked_ = 0;
+  int64_t may_start_;
+  double budget_ = 1;
+  double credit_ = 0;
+  double settled_at_ = 0;
+  /// Each seat's recent use, in core-seconds.
+  std::set<double*> uses_;
+};
+
+}  // namespace stillwatch::service

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "stillwatch/service/config/config.h"
+
+namespace stillwatch::service {
+
+/// The share of its looks, and of the detector's budget, that each camera may take.
+struct Pace {
+  double share = 1;
+  std::string cause;  ///< "temperature" or "power", while the share is under 1.
+};
+
+/// Slows the service down to stay under its limits of temperature and power: quickly down, and slowly up again.
+class Governor {
+ public:
+  static constexpr double kSlowest = 0.05;
+
+  /// Give it the readings about once a second. One that is missing changes nothing.
+  void update(const Limits& limits, std::optional<double> celsius, std::optional<double> watts);
+  Pace pace() const;
+
+ private:
+  mutable std::mutex mutex_;
+  Pace pace_;
+};
+
+}  // namespace stillwatch::service

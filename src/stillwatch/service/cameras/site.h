@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "stillwatch/service/cameras/camera.h"
+#include "stillwatch/service/config/overlay.h"
+#include "stillwatch/service/names.h"
+
+namespace stillwatch::service {
+
+/// The running cameras, kept in step with the configuration and its overlay. A change happens whole or, throwing, not
+/// at all, and leaves running every camera whose settings it does not touch.
+class Site {
+ public:
+  /// Starts this shard's cameras.
+  Site(const Config& file, Shard shard, Networks& networks, const Governor& governor, Recorder& recorder);
+  ~Site();
+
+  /// Finds all that would keep a Site from starting, and gives the plans of this shard's cameras.
+  static std::vector<std::shared_ptr<const CameraPlan>> plan(const Config& config, Shard shard, Networks& networks);
+  /// Where a scene model that was taught through the API lies. It is used in place of the camera's scene_model.
+  static std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera);
+
+  /// In the order of the configuration.
+  std::vector<std::shared_ptr<const Camera>> cameras() const;
+  std::vector<CameraState> states() const;
+  /// By name or id. Null if there is none.
+  std::shared_ptr<const Camera> camera(const std::string& name) const;
+
+  void set_file(const Config& file);
+  /// Changes the overlay and saves it. `edit` also gets the configuration now in force. Scene models whose files have
+  /// changed are loaded again, so an edit that does nothing takes those up.
+  void change(const std::function<void(Overlay&, const Config&)>& edit);
+
+ private:
+  void apply(const Config& file, const Overlay& overlay, bool save);
+
+  Shard shard_;
+  Networks& networks_;
+  const Governor& governor_;
+  Recorder& recorder_;
+
+  std::mutex changing_;
+  Config file_;
+  Overlay overlay_;
+
+  mutable std::mutex mutex_;
+  std::vector<std::shared_ptr<Camera>> cameras_;
+};
+
+}  // namespace stillwatch::service

@@ -1,0 +1,108 @@
+#include "stillwatch/service/config/config.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/media/url.h"
+#include "stillwatch/service/config/section.h"
+#include "stillwatch/service/names.h"
+
+namespace stillwatch::service {
+namespace {
+
+void require_known(const RuleConfig& entry, const char* what, const std::vector<std::string>& used,
+                   const std::vector<std::string>& known) {
+  for (const std::string& name : used) {
+    require(std::ranges::count(known, name) > 0, "{}the rule \"{}\" names the {} \"{}\", which does not exist{}",
+            entry.where, entry.rule.name, what, name, suggestion(name, known));
+  }
+}
+
+}  // namespace
+
+std::optional<Address> Address::parse(const std::string& text) {
+  static const std::regex pattern(R"(:?(\d{1,5})|(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?)");
+  std::smatch parts;
+  if (text.size() > 300 || !std::regex_match(text, parts, pattern)) return std::nullopt;
+  Address address;
+  if (!parts[1].matched) address.host = parts[2].str() + parts[3].str();
+  if (parts[1].matched || parts[4].matched) address.port = std::stoi(parts[1].str() + parts[4].str());
+  return address.port <= 65535 ? std::optional(address) : std::nullopt;
+}
+
+bool Address::is_loopback() const {
+  in_addr number{};
+  return host == "localhost" || host == "::1" ||
+         (inet_pton(AF_INET, host.c_str(), &number) == 1 && ntohl(number.s_addr) >> 24 == 127);
+}
+
+std::string Address::text() const {
+  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+}
+
+void Config::add(CameraConfig added) {
+  const auto is_taken = [&](const std::string& name) {
+    return std::ranges::count(cameras, id_of(name), &CameraConfig::id) > 0;
+  };
+  std::string& name = added.settings.name;
+  const std::string& url = added.settings.url;
+  if (name.empty()) {
+    std::string base = media::is_url(url) ? media::host_of(url) : std::filesystem::path(url).stem().string();
+    if (base.empty()) base = "camera";
+    name = base;
+    for (int number = 2; is_taken(name); ++number) name = fmt::format("{}-{}", base, number);
+  }
+  require(!is_taken(name), "{}there is already a camera named \"{}\"", added.where, name);
+  added.id = id_of(name);
+  added.fixed_privacy = added.layout.privacy.size();
+  cameras.push_back(std::move(added));
+}
+
+const CameraConfig* Config::camera(const std::string& name) const {
+  const auto found = std::ranges::find_if(cameras, [&](const CameraConfig& c) { return c.settings.name == name; });
+  return found == cameras.end() ? nullptr : &*found;
+}
+
+std::vector<events::Rule> Config::plain_rules() const {
+  std::vector<events::Rule> plain;
+  plain.reserve(rules.size());
+  for (const RuleConfig& entry : rules) plain.push_back(entry.rule);
+  return plain;
+}
+
+void Config::check_rules() const {
+  for (const RuleConfig& entry : rules) {
+    const events::Rule& rule = entry.rule;
+    std::vector<std::string> names;
+    std::vector<std::string> zones;
+    std::vector<std::string> lines;
+    std::vector<std::string> directions;
+    for (const CameraConfig& one : cameras) {
+      names.push_back(one.settings.name);
+      if (!rule.cameras.empty() && std::ranges::count(rule.cameras, one.settings.name) == 0) continue;
+      for (const events::Zone& zone : one.layout.zones) zones.push_back(zone.name);
+      for (const events::Line& line : one.layout.lines) {
+        lines.push_back(line.name);
+        if (!rule.lines.empty() && std::ranges::count(rule.lines, line.name) == 0) continue;
+        directions.insert(directions.end(), line.directions.begin(), line.directions.end());
+      }
+    }
+    require_known(entry, "camera", rule.cameras, names);
+    require_known(entry, "zone", rule.zones, zones);
+    require_known(entry, "line", rule.lines, lines);
+    require_known(entry, "direction", rule.directions, directions);
+  }
+}
+
+void Config::check_labels(const std::vector<std::string>& labels) const {
+  for (const RuleConfig& entry : rules) require_known(entry, "label", entry.rule.labels, labels);
+}
+
+void Config::check_states(const std::vector<std::string>& states) const {
+  for (const RuleConfig& entry : rules) require_known(entry, "state", entry.rule.states, states);
+}
+
+}  // namespace stillwatch::service

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stillwatch/events/layout.h"
+#include "stillwatch/events/rules.h"
+#include "stillwatch/locate/tracking_method.h"
+
+// What a configuration file says. docs/serve.md describes each key.
+namespace stillwatch::service {
+
+/// What a camera must start again for, when it changes.
+struct CameraSettings {
+  std::string name;
+  /// With its password: show it only through media::redacted().
+  std::string url;
+  bool udp = false;
+  std::string hwaccel;
+  double timeout = 10;
+  double frozen_after = 15;
+  double looks = locate::TrackingOptions().looks;
+  double budget = locate::TrackingOptions().budget;
+  std::vector<std::string> classes;
+  std::optional<float> confidence;
+  float min_size = 0;
+
+  bool operator==(const CameraSettings&) const = default;
+  /// Without masks.
+  locate::Selection selection() const { return {.confidence = confidence, .classes = classes, .min_size = min_size}; }
+};
+
+struct CameraConfig {
+  CameraSettings settings;
+  std::string id;  ///< See id_of().
+  std::filesystem::path scene_model;
+  events::Layout layout;
+  /// How many of the privacy masks, from the first, are the file's. The API cannot remove those.
+  size_t fixed_privacy = 0;
+  /// Whether it came through the API.
+  bool added = false;
+  /// "FILE:LINE: ", to start errors with, or empty.
+  std::string where;
+};
+
+struct RuleConfig {
+  events::Rule rule;
+  std::string where;
+};
+
+struct Address {
+  std::string host = "127.0.0.1";
+  int port = 8420;
+
+  /// From HOST:PORT, [IPV6]:PORT, or a host or a port alone.
+  static std::optional<Address> parse(const std::string& text);
+  bool is_loopback() const;
+  std::string text() const;
+  bool operator==(const Address&) const = default;
+};
+
+struct HttpConfig {
+  Address listen;
+  std::string token;
+  /// Names that the service is reached by, besides addresses and the machine's own name.
+  std::vector<std::string> hosts;
+
+  bool operator==(const HttpConfig&) const = default;
+};
+
+struct NetworkConfig {
+  std::string detector = locate::DetectorOptions().name;
+  std::string detector_family;
+  std::filesystem::path labels;
+  std::filesystem::path names;
+  std::filesystem::path models;
+  nets::Precision precision = nets::Precision::automatic;
+  nets::Device device = nets::Device::cpu;
+  std::optional<int> threads;
+
+  bool operator==(const NetworkConfig&) const = default;
+};
+
+struct Limits {
+  /// Cores for the detector over all cameras. Without it, half the threads.
+  std::optional<double> total_budget;
+  std::optional<double> max_temperature;
+  std::optional<double> max_watts;
+};
+
+struct SensorConfig {
+  std::filesystem::path sysfs = "/sys";
+  std::string smart_power;
+
+  bool operator==(const SensorConfig&) const = default;
+};
+
+struct Retention {
+  double max_days = 30;
+  double max_megabytes = 2000;
+};
+
+struct MqttConfig {
+  std::string host;
+  int port = 1883;
+  std::string username;
+  std::string password;
+  bool tls = false;
+  std::filesystem::path ca_file;
+  std::filesystem::path cert_file;
+  std::filesystem::path key_file;
+  std::string topic = "stillwatch";
+  /// Home Assistant's prefix. Empty turns discovery off.
+  std::string discovery = "homeassistant";
+
+  bool operator==(const MqttConfig&) const = default;
+};
+
+struct WebhookConfig {
+  /// Often a secret in itself: show only its host.
+  std::string url;
+  std::string token;
+  bool alarms_only = false;
+  std::vector<events::Kind> kinds;
+  int retries = 5;
+
+  bool operator==(const WebhookConfig&) const = default;
+};
+
+struct Config {
+  HttpConfig http;
+  std::filesystem::path data = "stillwatch-data";
+  NetworkConfig networks;
+  Limits limits;
+  SensorConfig sensors;
+  Retention retention;
+  std::optional<MqttConfig> mqtt;
+  std::vector<WebhookConfig> webhooks;
+  std::vector<CameraConfig> cameras;
+  std::vector<RuleConfig> rules;
+
+  /// Adds a camera. One with no name gets its file's stem or its host's name, numbered if that is taken.
+  void add(CameraConfig camera);
+  /// Null if there is none.
+  const CameraConfig* camera(const std::string& name) const;
+  std::vector<events::Rule> plain_rules() const;
+  /// Throws if a rule names a camera, zone, line or direction that does not exist.
+  void check_rules() const;
+  /// Throws if a rule names a label that is not among these.
+  void check_labels(const std::vector<std::string>& labels) const;
+  /// Likewise for a scene state.
+  void check_states(const std::vector<std::string>& states) const;
+};
+
+enum class ReadFor {
+  serving,
+  /// Recordings: cameras need no URL, and no password is looked for.
+  counting,
+};
+
+/// Throws a UsageError that gives the line. Paths are taken from the file's folder.
+Config read_config(const std::filesystem::path& file, ReadFor purpose = ReadFor::serving);
+
+}  // namespace stillwatch::service

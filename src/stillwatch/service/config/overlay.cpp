@@ -1,0 +1,98 @@
+#include "stillwatch/service/config/overlay.h"
+
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/core/files.h"
+#include "stillwatch/service/config/camera_keys.h"
+#include "stillwatch/service/store/data_folder.h"
+
+namespace stillwatch::service {
+namespace {
+
+constexpr int kVersion = 1;
+constexpr const char* kFileName = "cameras.json";
+constexpr size_t kMaxAddedCameras = 256;
+
+CameraConfig camera_of(const Json& settings) {
+  const Document document = Document::from_json(settings);
+  const Section section(document, open_camera_keys());
+  // Anything else would let a client read the machine's files.
+  static const std::regex allowed(R"((rtsps?|rtmps?|https?)://.+|/dev/video\d+)");
+  if (!std::regex_match(section.text("url").value_or(""), allowed)) {
+    section.fail("url", "must start with rtsp://, rtsps://, rtmp://, http:// or https://, or be a /dev/video device");
+  }
+  CameraConfig camera = read_camera(section, ReadFor::serving);
+  camera.added = true;
+  return camera;
+}
+
+}  // namespace
+
+Overlay Overlay::load(const std::filesystem::path& data) {
+  const std::filesystem::path file = data / kFileName;
+  Overlay overlay;
+  if (!std::filesystem::exists(file)) return overlay;
+  try {
+    const Json saved = Json::parse(read_file(file));
+    if (saved.at("version").get<int>() > kVersion) throw Error("it was written by a newer Stillwatch");
+    for (const Json& settings : saved.at("cameras")) {
+      camera_of(settings);
+      overlay.cameras_.push_back(text_of(settings));
+    }
+    for (const auto& [camera, layout] : saved.at("layouts").items()) overlay.set_layout(camera, layout);
+  } catch (const Json::exception&) {
+    throw Error("{}: it is damaged", file.string());  // The parser's text would quote it, passwords and all.
+  } catch (const Error& error) {
+    throw Error("{}: {}", file.string(), error.what());
+  }
+  return overlay;
+}
+
+void Overlay::save(const std::filesystem::path& data) const {
+  Json saved = {{"version", kVersion}, {"cameras", Json::array()}, {"layouts", Json::object()}};
+  for (const std::string& settings : cameras_) saved["cameras"].push_back(Json::parse(settings));
+  for (const auto& [camera, layout] : layouts_) saved["layouts"][camera] = json_of(layout, 0);
+  write_private_file(data / kFileName, text_of(saved) + "\n");
+}
+
+Config Overlay::on_top_of(Config config) const {
+  for (const std::string& settings : cameras_) {
+    CameraConfig camera = camera_of(Json::parse(settings));
+    // The user has since put it in the file.
+    if (config.camera(camera.settings.name) == nullptr) config.add(std::move(camera));
+  }
+  for (CameraConfig& camera : config.cameras) {
+    const auto drawn = layouts_.find(camera.settings.name);
+    if (drawn == layouts_.end()) continue;
+    const std::vector<Region> fixed = std::exchange(camera.layout, drawn->second).privacy;
+    camera.layout.privacy.insert(camera.layout.privacy.begin(), fixed.begin(), fixed.end());
+  }
+  config.check_rules();
+  return config;
+}
+
+std::string Overlay::add_camera(const Json& settings, const Config& current) {
+  require(cameras_.size() < kMaxAddedCameras, "at most {} cameras can be added this way", kMaxAddedCameras);
+  Config trial = current;
+  trial.add(camera_of(settings));
+  const std::string& name = trial.cameras.back().settings.name;
+  Json named = settings;
+  named["name"] = name;
+  cameras_.push_back(text_of(named));
+  return name;
+}
+
+void Overlay::remove_camera(const std::string& name) {
+  std::erase_if(cameras_, [&](const std::string& settings) { return Json::parse(settings).at("name") == name; });
+  layouts_.erase(name);
+}
+
+void Overlay::set_layout(const std::string& camera, const Json& layout) {
+  const Document document = Document::from_json(layout);
+  const Section section(document, {"zones", "lines", "masks", "privacy", "fixed_privacy"});
+  layouts_[camera] = read_layout(section, "zones", "lines");
+}
+
+}  // namespace stillwatch::service

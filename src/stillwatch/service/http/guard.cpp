@@ -1,0 +1,92 @@
+#include "stillwatch/service/http/guard.h"
+
+#include <arpa/inet.h>
+#include <openssl/crypto.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+#include "stillwatch/nets/store/checksum.h"
+
+namespace stillwatch::service::http {
+namespace {
+
+constexpr const char* kCookieRules = "Path=/; HttpOnly; SameSite=Strict";
+
+std::string lower(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+std::string host_in(const std::string& authority) {
+  const std::optional<Address> address = Address::parse(authority);
+  return address ? lower(address->host) : "";
+}
+
+/// No site can make a browser take an address for its own name.
+bool is_address(const std::string& host) {
+  in6_addr number{};
+  return inet_pton(AF_INET, host.c_str(), &number) == 1 || inet_pton(AF_INET6, host.c_str(), &number) == 1;
+}
+
+/// In a time that tells nothing of the secret.
+bool is_secret(const std::string& offered, const std::string& secret) {
+  const std::string digest = nets::checksum_of(offered);
+  return CRYPTO_memcmp(digest.data(), nets::checksum_of(secret).data(), digest.size()) == 0;
+}
+
+}  // namespace
+
+// Cookies go to every port of a host, so each service on it needs a name of its own for them.
+Guard::Guard(const HttpConfig& config)
+    : token_(config.token),
+      cookie_name_(fmt::format("stillwatch_{}", config.listen.port)),
+      cookie_value_(nets::checksum_of("session of " + config.token)) {
+  for (const std::string& host : config.hosts) listed_hosts_.push_back(host_in(host));
+  std::erase(listed_hosts_, "");
+  std::array<char, 256> machine{};
+  gethostname(machine.data(), machine.size() - 1);
+  own_names_ = {"localhost", lower(config.listen.host), lower(machine.data()), lower(machine.data()) + ".local"};
+}
+
+bool Guard::is_listed(const std::string& host) const { return std::ranges::count(listed_hosts_, host) > 0; }
+
+void Guard::check_site(const Request& request) const {
+  const std::string authority = lower(request.header("host"));
+  const std::string host = host_in(authority);
+  if (!authority.empty() && !is_address(host) && !is_listed(host) && std::ranges::count(own_names_, host) == 0) {
+    throw Refusal(403, "this service does not go by that name; add it to \"hosts\" in the configuration");
+  }
+  const std::string origin = lower(request.header("origin"));
+  // A proxy in front may rewrite the Host, but not the Origin.
+  const bool own_origin = origin.empty() || origin == "http://" + authority || origin == "https://" + authority ||
+                          std::ranges::any_of(listed_hosts_, [&](const std::string& name) {
+                            return origin == "http://" + name || origin == "https://" + name;
+                          });
+  const bool follows_link = request.method == "GET" && request.header("sec-fetch-dest") == "document";
+  if (!own_origin || (request.header("sec-fetch-site").ends_with("-site") && !follows_link)) {
+    throw Refusal(403, "requests from other web sites are refused");
+  }
+}
+
+void Guard::check_token(const Request& request) const {
+  if (token_.empty()) return;
+  const std::string authorization = request.header("authorization");
+  if (lower(authorization).starts_with("bearer ") && is_secret(authorization.substr(7), token_)) return;
+  std::istringstream cookies(request.header("cookie"));
+  for (std::string cookie; std::getline(cookies >> std::ws, cookie, ';');) {
+    if (is_secret(cookie, fmt::format("{}={}", cookie_name_, cookie_value_))) return;
+  }
+  throw Refusal(401, "this needs the token: send Authorization: Bearer TOKEN");
+}
+
+std::string Guard::sign_in(const std::string& token) const {
+  if (!token_.empty() && !is_secret(token, token_)) throw Refusal(401, "that is not the token");
+  return fmt::format("{}={}; Max-Age={}; {}", cookie_name_, cookie_value_, 90 * 86400, kCookieRules);
+}
+
+std::string Guard::sign_out() const { return fmt::format("{}=; Max-Age=0; {}", cookie_name_, kCookieRules); }
+
+}  // namespace stillwatch::service::http

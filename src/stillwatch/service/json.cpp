@@ -1,0 +1,17 @@
+#include "stillwatch/service/json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace stillwatch::service {
+
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+double rounded(double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(value * scale) / scale;
+}
+
+}  // namespace stillwatch::service

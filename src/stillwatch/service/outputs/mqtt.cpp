@@ -1,0 +1,94 @@
+#include "stillwatch/service/outputs/mqtt.h"
+
+#include <spdlog/spdlog.h>
+
+#include <nlohmann/json.hpp>
+
+#include "stillwatch/service/outputs/home_assistant.h"
+
+namespace stillwatch::service {
+namespace {
+
+constexpr double kEventSeconds = 0.05;
+constexpr double kStateSeconds = 0.25;
+
+}  // namespace
+
+Mqtt::Mqtt(MqttConfig config, Shard shard, const Site& site, const Feed& feed, Feed::Place start,
+           const EventHistory& history)
+    : config_(std::move(config)),
+      status_topic_(config_.topic + (shard.count == 1 ? "/status" : fmt::format("/status-{}", shard.index))),
+      site_(site),
+      feed_(feed),
+      history_(history),
+      place_(start),
+      broker_(config_, status_topic_),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Mqtt::run(const std::stop_token& stop) {
+  double states_due = 0;
+  while (!stop.stop_requested()) {
+    if (broker_.work(kEventSeconds)) {
+      // The broker may have forgotten everything.
+      for (auto& [id, retained] : retained_) retained = {.discovery = retained.discovery};
+      states_due = 0;
+    }
+    connected_ = broker_.connected();
+    try {
+      if (broker_.ready() && wall_seconds() >= states_due) {
+        states_due = wall_seconds() + kStateSeconds;
+        publish_cameras();
+      }
+      while (const auto event = broker_.ready() ? feed_.next(place_) : nullptr) publish_event(*event);
+    } catch (const std::exception& error) {
+      spdlog::warn("MQTT: {}", error.what());
+    }
+    lost_ += std::exchange(place_.missed, 0);
+  }
+}
+
+void Mqtt::publish_cameras() {
+  std::map<std::string, Retained> gone = std::exchange(retained_, {});
+  for (const CameraState& camera : site_.states()) {
+    const std::string& id = camera.plan->config.id;
+    retained_.insert(gone.extract(id));
+    publish_camera(camera, retained_[id]);
+  }
+  for (const auto& [id, retained] : gone) {
+    const Topics topics(config_, id);
+    for (const std::string& topic : {topics.discovery, topics.state, topics.snapshot}) {
+      if (!topic.empty()) broker_.publish(topic, "", true);
+    }
+  }
+}
+
+void Mqtt::publish_camera(const CameraState& camera, Retained& retained) {
+  const Topics topics(config_, camera.plan->config.id);
+  if (std::exchange(retained.plan, camera.plan) != camera.plan && !topics.discovery.empty()) {
+    const std::string payload = discovery_payload(*camera.plan, topics, status_topic_);
+    const std::string removal = retained.discovery.empty() ? payload : removal_payload(retained.discovery, payload);
+    if (removal != payload) broker_.publish(topics.discovery, removal, true);
+    if (payload != retained.discovery || retained.state.empty()) broker_.publish(topics.discovery, payload, true);
+    retained.discovery = payload;
+  }
+  const std::string state = state_payload(camera);
+  if (std::exchange(retained.state, state) != state) broker_.publish(topics.state, state, true);
+}
+
+void Mqtt::publish_event(const Announcement& event) {
+  const Topics topics(config_, id_of(event.camera));
+  broker_.publish(topics.event, event.record, false);
+  // The picture goes first, so that what an alarm sets off finds it.
+  if (event.id && (event.alarm || event.kind == events::Kind::appeared) && retained_.contains(id_of(event.camera))) {
+    if (const std::optional<std::string> jpeg = history_.snapshot(*event.id))
+      broker_.publish(topics.snapshot, *jpeg, true);
+  }
+  if (!event.alarm) return;
+  Json alarm = Json::parse(event.record);
+  for (const Json& rule : Json(alarm.at("alarms"))) {
+    alarm["event_type"] = rule;
+    broker_.publish(topics.alarm, text_of(alarm), false);
+  }
+}
+
+}  // namespace stillwatch::service

@@ -1,0 +1,123 @@
+#include "stillwatch/service/service.h"
+
+#include <sched.h>
+#include <spdlog/spdlog.h>
+
+#include "stillwatch/events/clock.h"
+#include "stillwatch/media/url.h"
+#include "stillwatch/service/api/routes.h"
+
+namespace stillwatch::service {
+namespace {
+
+constexpr const char* kEventsFile = "events.sqlite";
+
+/// Each camera has threads of its own, so only the kernel can keep them all to so many cores. They are counted from the
+/// one that this thread is on, so that services on one machine tend to spread out.
+void keep_to_cores(int count) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || count >= CPU_COUNT(&allowed)) return;
+  cpu_set_t chosen{};
+  for (int core = std::max(sched_getcpu(), 0); CPU_COUNT(&chosen) < count; core = (core + 1) % CPU_SETSIZE) {
+    if (CPU_ISSET(core, &allowed)) CPU_SET(core, &chosen);
+  }
+  sched_setaffinity(0, sizeof chosen, &chosen);
+}
+
+/// What must come before any thread starts or any network is loaded.
+std::unique_ptr<http::Server> prepare(const Config& config) {
+  Overlay::load(config.data).on_top_of(config);
+  if (config.networks.threads) keep_to_cores(*config.networks.threads);
+  return std::make_unique<http::Server>(config.http.listen);
+}
+
+HttpConfig with_token(HttpConfig http, const Address& bound, const DataFolder& data) {
+  http.listen = bound;
+  // Further names mean a proxy, which brings others than this machine's users to loopback.
+  if (http.token.empty() && (!bound.is_loopback() || !http.hosts.empty())) {
+    http.token = data.token();
+    spdlog::info("the token is in {}", data.token_file().string());
+  }
+  return http;
+}
+
+}  // namespace
+
+Service::Service(const ServeOptions& options) : Service(options, options.config()) {}
+
+Service::Service(const ServeOptions& options, const Config& config) : Service(options, config, prepare(config)) {}
+
+Service::Service(ServeOptions options, Config config, std::unique_ptr<http::Server> server)
+    : options_(std::move(options)),
+      first_(std::move(config)),
+      started_(events::clock_now()),
+      data_(first_.data),
+      http_(with_token(first_.http, server->address(), data_)),
+      recorder_(data_.path() / kEventsFile, first_.retention),
+      history_(data_.path() / kEventsFile),
+      networks_(first_.networks, options_.progress),
+      vitals_(first_.sensors, first_.limits, networks_),
+      site_(first_, options_.shard, networks_, vitals_.governor(), recorder_),
+      outputs_(options_.shard, site_, recorder_.feed(), history_),
+      guard_(http_),
+      router_(api::routes(*this)),
+      server_(std::move(server)) {
+  outputs_.configure(first_, {});
+  server_->start(router_, guard_);
+}
+
+std::vector<CameraConfig> Service::check(const ServeOptions& options) {
+  const Config file = options.config();
+  const Config config = Overlay::load(file.data).on_top_of(file);
+  for (const CameraConfig& camera : config.cameras) {
+    const std::string& url = camera.settings.url;
+    require(media::is_url(url) || std::filesystem::exists(url), "{}\"url\" names {}, which does not exist",
+            camera.where, media::redacted(url));
+  }
+  Networks networks(config.networks, options.progress);
+  const Vitals vitals(config.sensors, config.limits, networks);
+  std::vector<CameraConfig> cameras;
+  for (const auto& plan : Site::plan(config, options.shard, networks)) cameras.push_back(plan->config);
+  return cameras;
+}
+
+std::vector<std::string> Service::reload() {
+  const std::lock_guard lock(reloading_);
+  Config config = options_.config();
+  std::vector<std::string> pending;
+  const auto keep = [&](auto& setting, const auto& in_force, const char* keys) {
+    if (std::exchange(setting, in_force) != in_force)
+      pending.push_back(fmt::format("a change to {} needs a restart", keys));
+  };
+  keep(config.http, first_.http, "listen, token or hosts");
+  keep(config.data, first_.data, "data");
+  keep(config.networks, first_.networks, "the detector, names, device or threads");
+  keep(config.sensors, first_.sensors, "sysfs or smart_power");
+  vitals_.check(config.limits);
+  const Feed::Place start = feed().end();
+  site_.set_file(config);
+  vitals_.set_limits(config.limits);
+  recorder_.set_retention(config.retention);
+  outputs_.configure(config, start);
+  spdlog::info("reloaded the configuration");
+  for (const std::string& line : pending) spdlog::warn("{}", line);
+  return pending;
+}
+
+ServiceStatus Service::status() const {
+  const locate::Detector* detector = networks_.locator().detector();
+  ServiceStatus status{.started = started_,
+                       .cpu_seconds = process_cpu_seconds(),
+                       .threads = networks_.threads(),
+                       .shard = options_.shard,
+                       .detector = first_.networks.detector,
+                       .precision = detector != nullptr ? std::optional(detector->precision()) : std::nullopt,
+                       .device = first_.networks.device,
+                       .pace = vitals_.governor().pace(),
+                       .readings = vitals_.readings(),
+                       .store = recorder_.status()};
+  outputs_.describe(status);
+  return status;
+}
+
+}  // namespace stillwatch::service

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "stillwatch/service/cameras/site.h"
+#include "stillwatch/service/cameras/vitals.h"
+#include "stillwatch/service/http/server.h"
+#include "stillwatch/service/options.h"
+#include "stillwatch/service/outputs/outputs.h"
+#include "stillwatch/service/status.h"
+#include "stillwatch/service/store/data_folder.h"
+#include "stillwatch/service/store/history.h"
+
+namespace stillwatch::service {
+
+/// All of `stillwatch serve`: it watches and answers for as long as it lives. Any thread may call it.
+class Service {
+ public:
+  explicit Service(const ServeOptions& options);
+
+  /// Finds what would keep it from starting, short of connecting to anything, and gives this shard's cameras.
+  static std::vector<CameraConfig> check(const ServeOptions& options);
+
+  /// Reads the configuration again. If that throws, all stays as it was. Returns a line for what needs a restart.
+  std::vector<std::string> reload();
+
+  const Address& address() const { return server_->address(); }
+  /// Empty if none is needed.
+  const std::string& token() const { return http_.token; }
+  const std::filesystem::path& data() const { return data_.path(); }
+  Site& site() { return site_; }
+  Networks& networks() { return networks_; }
+  const EventHistory& history() const { return history_; }
+  const Feed& feed() const { return recorder_.feed(); }
+  const http::Guard& guard() const { return guard_; }
+  ServiceStatus status() const;
+
+ private:
+  Service(const ServeOptions& options, const Config& config);
+  Service(ServeOptions options, Config config, std::unique_ptr<http::Server> server);
+
+  const ServeOptions options_;
+  const Config first_;
+  const double started_;
+  std::mutex reloading_;
+  // Each of these uses only those above it.
+  DataFolder data_;
+  const HttpConfig http_;
+  Recorder recorder_;
+  EventHistory history_;
+  Networks networks_;
+  Vitals vitals_;
+  Site site_;
+  Outputs outputs_;
+  http::Guard guard_;
+  http::Router router_;
+  std::unique_ptr<http::Server> server_;
+};
+
+}  // namespace stillwatch::service

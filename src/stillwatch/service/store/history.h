@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace stillwatch::service {
+
+/// The columns that events can be filtered and grouped by.
+inline const std::vector<std::string> kFacets = {"camera", "kind", "label", "zone", "line", "direction", "state"};
+
+struct EventFilter {
+  /// For some of kFacets, the values that pass.
+  std::map<std::string, std::vector<std::string>> values;
+  std::optional<bool> alarm;
+  /// Seconds since 1970; from `since` up to, not including, `until`.
+  double since = 0;
+  double until = 1e12;
+};
+
+/// Reads what an EventStore has written. Any number of threads may use it, and none of them holds up the writing.
+class EventHistory {
+ public:
+  /// A place in the order of events.
+  struct Cursor {
+    int64_t milliseconds = 0;
+    int64_t id = 0;
+  };
+  struct Stored {
+    Cursor place;
+    std::string record;  ///< JSON.
+  };
+  struct Count {
+    double start = 0;
+    /// In the order of kFacets; empty where one does not apply.
+    std::vector<std::string> facets;
+    int64_t count = 0;
+    std::optional<double> mean_dwell;
+  };
+
+  explicit EventHistory(std::filesystem::path file) : file_(std::move(file)) {}
+
+  /// Newest first.
+  std::vector<Stored> page(const EventFilter& filter, std::optional<Cursor> before, int limit) const;
+  /// Those stored after the event `id`, oldest first.
+  std::vector<Stored> after(int64_t id, int limit) const;
+  std::optional<std::string> snapshot(int64_t event) const;
+  /// For each `interval` seconds from filter.since that has any, in order. Throws a UsageError past `limit` rows.
+  std::vector<Count> counts(const EventFilter& filter, double interval, size_t limit) const;
+  /// The values that each facet has among the stored events.
+  std::map<std::string, std::vector<std::string>> facets() const;
+
+ private:
+  std::filesystem::path file_;
+};
+
+}  // namespace stillwatch::service
