@@ -7,6 +7,20 @@
 #include "stillwatch/discover/clusters.h"
 
 namespace stillwatch::discover {
+namespace {
+
+/// Where the detector agrees on a group, what it calls something else only has a like outline. Moves those to `rest`.
+void expel_strangers(std::vector<int>& group, std::span<const SeenTrack* const> tracks, std::vector<int>& rest) {
+  std::vector<const SeenTrack*> members(group.size());
+  std::ranges::transform(group, members.begin(), [&](int track) { return tracks[track]; });
+  const std::optional<std::string> label = agreed_label(members);
+  const auto belongs = [&](int track) { return !label || !tracks[track]->label || tracks[track]->label == label; };
+  const auto strangers = std::ranges::stable_partition(group, belongs);
+  rest.insert(rest.end(), strangers.begin(), strangers.end());
+  group.erase(strangers.begin(), strangers.end());
+}
+
+}  // namespace
 
 void GroupingOptions::check() const { require(separation >= 1 && separation <= 4, "--separation must be from 1 to 4"); }
 
@@ -30,6 +44,7 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
   ClusterOptions by_outline{
       .separation = options.separation, .resolution = 0.14F, .longest_gap = 0.6F, .widest = 0.35F};
   take(outlines, rest, by_outline);
+  for (std::vector<int>& group : groups) expel_strangers(group, tracks, rest);
 
   std::map<std::optional<std::string>, std::vector<int>> by_label;
   for (const int track : rest) by_label[tracks[track]->label].push_back(track);
@@ -51,7 +66,9 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
     if (3 * rows.size() > tracks.size()) take(looks, rows, by_look);
     for (const int track : rows) groups.push_back({track});
   }
-  std::ranges::stable_sort(groups, std::greater{}, &std::vector<int>::size);
+  std::ranges::stable_sort(groups, std::greater{}, [&](const std::vector<int>& group) {
+    return std::pair(group.size(), tracks[group.front()]->label.has_value());
+  });
   return groups;
 }
 

@@ -9,7 +9,8 @@ namespace stillwatch::discover {
 namespace {
 
 constexpr double kForgetSeconds = 15;
-/// The wait after a track's first view. Each later one is kWaitGrowth times as long.
+/// The wait after a track's first view, with a name and without. Each later one is kWaitGrowth times as long.
+constexpr double kWaitWhenNamed = 4;
 constexpr double kFirstWait = 0.7;
 constexpr double kWaitGrowth = 3;
 /// A poor view of a known thing is often unfamiliar, so that says less than a match does.
@@ -22,7 +23,8 @@ bool Namer::Verdict::is_due(double time, bool clear, bool reported) const {
   // A poor view is taken only for a report that has nothing better to go by.
   if (!clear && (clear_views > 0 || !reported)) return false;
   if (views == 0) return true;
-  return time - described_at >= kFirstWait * std::pow(kWaitGrowth, (clear ? clear_views : views) - 1);
+  const double first_wait = winner() ? kWaitWhenNamed : kFirstWait;
+  return time - described_at >= first_wait * std::pow(kWaitGrowth, (clear ? clear_views : views) - 1);
 }
 
 std::optional<int> Namer::Verdict::winner() const {
@@ -31,11 +33,7 @@ std::optional<int> Namer::Verdict::winner() const {
 }
 
 std::optional<int> Namer::recognise(const Cutout& cutout, const std::optional<std::string>& label) const {
-  Descriptor descriptor{.outline = outline_of(cutout)};
-  const std::optional<int> name = recogniser_->recognise(descriptor, label);
-  if (name || !recogniser_->needs_look()) return name;
-  descriptor.look = describer_->look_of(cutout);
-  return recogniser_->recognise(descriptor, label);
+  return recogniser_->recognise(outline_of(cutout), label, [&] { return describer_->look_of(cutout); });
 }
 
 void Namer::judge(Verdict& verdict, const Object& object, const Located& located, const image::Picture& picture,

@@ -1,6 +1,7 @@
 #include "stillwatch/discover/recogniser.h"
 
 #include <limits>
+#include <set>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/describer.h"
@@ -16,6 +17,8 @@ constexpr size_t kViewsInAll = 2000;
 constexpr size_t kViewsOfGroup = 400;
 /// A group whose outlines lie no farther apart than this is known by them.
 constexpr float kSharpGap = 0.27F;
+/// An outline this near to a named one is believed against the detector.
+constexpr float kSureDistance = 0.22F;
 /// What light and blur can do to a view, so a reach is never less.
 constexpr float kLeastOutlineReach = 0.36F;
 constexpr float kLeastLookReach = 0.65F;
@@ -68,12 +71,11 @@ Recogniser::Recogniser(std::span<const NamedTracks> groups, ThreadPool& pool) {
 }
 
 Recogniser::Kind Recogniser::learn(const NamedTracks& group, int name, size_t most_views) {
-  Kind kind{.name = name, .label = group.tracks.front()->label.value_or("")};
+  Kind kind{.name = name, .label = agreed_label(group.tracks).value_or("")};
   std::vector<const SeenTrack*> owners;
   for (size_t rank = 0, found = 1; found > 0; ++rank) {
     found = 0;
     for (const SeenTrack* track : group.tracks) {
-      if (track->label != kind.label) kind.label.clear();
       if (rank >= track->views.size() || owners.size() == most_views) continue;
       kind.outlines.append(track->views[rank].descriptor.outline);
       kind.looks.append(track->views[rank].descriptor.look);
@@ -141,28 +143,35 @@ bool Recogniser::needs_look() const {
   return std::ranges::any_of(kinds_, [](const Kind& kind) { return kind.look_reach > 0; });
 }
 
-std::optional<int> Recogniser::recognise(const Descriptor& descriptor, const std::optional<std::string>& label) const {
+std::optional<int> Recogniser::recognise(std::span<const float> outline, const std::optional<std::string>& label,
+                                         const std::function<std::vector<float>()>& find_look) const {
   std::optional<int> by_outline;
   float nearest = kFar;
-  std::vector<int> by_look;
+  std::vector<std::pair<const Kind*, int>> open_views;
   for (const Kind& kind : kinds_) {
     const bool sharp = kind.look_reach == 0;
-    if (!sharp && (descriptor.look.empty() || (label && !kind.label.empty() && label != kind.label))) continue;
+    const bool disputed = label && !kind.label.empty() && label != kind.label;
+    if (disputed && !sharp) continue;
     for (int row = 0; row < kind.outlines.rows(); ++row) {
-      const float distance = distance_between(descriptor.outline, kind.outlines[row]);
-      if (distance > kind.outline_reach) continue;
+      const float distance = distance_between(outline, kind.outlines[row]);
+      if (distance > (disputed ? kSureDistance : kind.outline_reach)) continue;
+      if (!sharp) open_views.emplace_back(&kind, row);
       if (sharp && distance < nearest) {
         nearest = distance;
         by_outline = kind.name;
-      } else if (!sharp && distance_between(descriptor.look, kind.looks[row]) <= kind.look_reach) {
-        by_look.push_back(kind.name);
-        break;
       }
     }
   }
-  if (by_outline || by_look.empty()) return by_outline;
-  if (!head_) return by_look.front();
-  const std::vector<float> scores = head_->predict(joined(descriptor.outline, descriptor.look));
+  if (by_outline || open_views.empty()) return by_outline;
+
+  const std::vector<float> look = find_look();
+  std::set<int> by_look;
+  for (const auto& [kind, row] : open_views) {
+    if (distance_between(look, kind->looks[row]) <= kind->look_reach) by_look.insert(kind->name);
+  }
+  if (by_look.empty()) return std::nullopt;
+  if (by_look.size() == 1) return *by_look.begin();
+  const std::vector<float> scores = head_->predict(joined(outline, look));
   return std::ranges::max(by_look, {}, [&](int name) { return scores[name]; });
 }
 

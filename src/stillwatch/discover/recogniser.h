@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,14 +36,18 @@ class Recogniser {
   const std::vector<std::string>& names() const { return names_; }
   /// Whether some kind varies too much to be known by its outline alone.
   bool needs_look() const;
-  /// An index into names(), or nothing for the unfamiliar. `label` is the detector's. A descriptor without a look can
-  /// match only the kinds that are known by their outline.
-  std::optional<int> recognise(const Descriptor& descriptor, const std::optional<std::string>& label) const;
+  /// An index into names(), or nothing for the unfamiliar. `label` is the detector's. `find_look` is called only if
+  /// the outline leaves the question open.
+  std::optional<int> recognise(std::span<const float> outline, const std::optional<std::string>& label,
+                               const std::function<std::vector<float>()>& find_look) const;
+  std::optional<int> recognise(const Descriptor& descriptor, const std::optional<std::string>& label) const {
+    return recognise(descriptor.outline, label, [&] { return descriptor.look; });
+  }
 
  private:
   struct Kind {
     int name = 0;
-    /// What the detector called all its tracks; empty if they differ.
+    /// What the detector agreed on for its tracks, or empty.
     std::string label;
     float outline_reach = 0;
     /// 0 for a kind that is known by its outline.

@@ -45,6 +45,9 @@ struct SeenTrack {
 /// The mean of a track's two best views.
 Descriptor typical_of(const SeenTrack& track);
 
+/// What the detector called nearly all of the tracks, if anything.
+std::optional<std::string> agreed_label(std::span<const SeenTrack* const> tracks);
+
 float distance_between(std::span<const float> a, std::span<const float> b);
 
 }  // namespace stillwatch::discover
