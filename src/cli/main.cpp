@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
@@ -25,6 +26,15 @@ CLI::App& parent_of(CLI::App& program, const std::string& path) {
   return *program.add_subcommand(word, summaries.at(word))->require_subcommand(1);
 }
 
+void tune_libraries() {
+  // Intel's IPP asks the processor for its name on every call, which in a virtual machine costs more than the call.
+  setenv("OPENCV_IPP", "disabled", 0);
+  cv::setNumThreads(0);  // Our own pool spends the cores that --threads allows.
+  // Images come and go at every frame. Without these, each one is fresh pages from the kernel.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
+
 int run(int argc, char** argv) {
   CLI::App program("Finds objects and scene states in video from fixed cameras.", "stillwatch");
   program.set_version_flag("--version", "stillwatch " STILLWATCH_VERSION);
@@ -48,7 +58,7 @@ int run(int argc, char** argv) {
     fmt::print(stderr, "{}", program.help());
     return kBadUsage;
   }
-  cv::setNumThreads(0);  // Our own pool spends the cores that --threads allows.
+  tune_libraries();
   chosen->run();
   clear_progress();
   return 0;

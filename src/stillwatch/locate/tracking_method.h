@@ -4,12 +4,17 @@
 
 #include "stillwatch/locate/method.h"
 #include "stillwatch/locate/selection.h"
+#include "stillwatch/locate/tracking/score_bar.h"
 
 namespace stillwatch::locate {
 
+class Attention;
+class Mosaic;
+class Tracker;
+
 struct TrackingOptions {
   /// The most cores that the detector may use on one camera, averaged over a few seconds.
-  double budget = 0.25;
+  double budget = 0.3;
   /// Frames looked at each second, besides the reported ones.
   double looks = 5;
 
@@ -28,17 +33,15 @@ class TrackingMethod final : public Method {
   void set_masks(const std::vector<Region>& masks) override { selection_.masks = masks; }
 
  private:
-  struct Scene;
-  void track(const image::Frame& frame, bool reported);
-  void judge_tracks();
-  std::vector<Object> report();
+  void ask(const Mosaic& mosaic, const image::Picture& picture);
 
   TrackingOptions options_;
   Selection selection_;
   Resources resources_;
-  /// Starts anew when the picture's size changes.
-  std::unique_ptr<Scene> scene_;
-  int last_id_ = 0;
+  ScoreBar bar_;
+  // These start anew when the picture's size changes.
+  std::unique_ptr<Tracker> tracker_;
+  std::unique_ptr<Attention> attention_;
 };
 
 }  // namespace stillwatch::locate

@@ -62,7 +62,7 @@ void Background::round_means() {
   for (size_t i = 0; i < mean_.size(); ++i) mean_[i].convertTo(rounded_[i], CV_8U);
 }
 
-void Background::match_exposure(const cv::Mat& grey) {
+float Background::match_exposure(const cv::Mat& grey) {
   constexpr int kStep = 12;
   std::vector<float> gains;
   for (int y = kStep / 2; y < grey.rows; y += kStep) {
@@ -71,12 +71,13 @@ void Background::match_exposure(const cv::Mat& grey) {
       if (before > 12 && before < 240) gains.push_back(grey.at<uint8_t>(y, x) / before);
     }
   }
-  if (gains.size() < 16) return;
+  if (gains.size() < 16) return 1;
   const auto middle = gains.begin() + std::ssize(gains) / 2;
   std::ranges::nth_element(gains, middle);
-  if (std::abs(*middle - 1) < 0.015F) return;
+  if (std::abs(*middle - 1) < 0.015F) return 1;
   mean_[0] = cv::min(mean_[0] * *middle, 255);
   round_means();
+  return *middle;
 }
 
 void Background::shift(cv::Point by, const Planes& now) {

@@ -27,8 +27,8 @@ class Background {
 
   const cv::Mat& grey() const { return rounded_[0]; }
 
-  /// Follows the camera's exposure, or a cloud: a change by one factor in most of the picture.
-  void match_exposure(const cv::Mat& grey);
+  /// Follows the camera's exposure, or a cloud: a change by one factor in most of the picture. Returns the factor.
+  float match_exposure(const cv::Mat& grey);
   /// Follows a shaking mount. What comes into view is taken from `now`.
   void shift(cv::Point by, const Planes& now);
   /// `threshold` is the least change of brightness that counts.

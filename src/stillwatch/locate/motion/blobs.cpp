@@ -9,15 +9,15 @@ namespace {
 constexpr int kLeastPixels = 16;
 /// With less of it solid, a piece is an object as dark as a shadow, or else nothing but one.
 constexpr float kSolidShare = 0.3F;
-constexpr float kShowsThrough = 0.75F;
+constexpr int kLeastDetail = 4;
 
-/// The correlation of the picture's fine detail with the background's, inside a piece and away from its outline.
+/// How well the picture's fine detail points the way that the background's does, inside a piece and away from its
+/// outline: about 0 on an object, and towards 1 where the ground is only lit differently.
 float texture_likeness(const cv::Mat& now, const cv::Mat& background, const cv::Mat& piece) {
   cv::Mat inside;
   cv::erode(piece, inside, cv::Mat(), {-1, -1}, 2, cv::BORDER_CONSTANT, 0);
-  double both = 0;
-  double ours = 0;
-  double theirs = 0;
+  double cosines = 0;
+  int count = 0;
   const int step = 1 + piece.rows / 48;
   for (int y = 1; y + 1 < piece.rows; y += step) {
     for (int x = 1; x + 1 < piece.cols; x += step) {
@@ -26,13 +26,26 @@ float texture_likeness(const cv::Mat& now, const cv::Mat& background, const cv::
         return cv::Point(pixels.at<uint8_t>(y, x + 1) - pixels.at<uint8_t>(y, x - 1),
                          pixels.at<uint8_t>(y + 1, x) - pixels.at<uint8_t>(y - 1, x));
       };
-      both += gradient(now).dot(gradient(background));
-      ours += gradient(now).dot(gradient(now));
-      theirs += gradient(background).dot(gradient(background));
+      const cv::Point ground = gradient(background);
+      if (ground.dot(ground) < kLeastDetail * kLeastDetail) continue;
+      cosines += gradient(now).dot(ground) / (cv::norm(ground) * std::max(cv::norm(gradient(now)), 1.0));
+      ++count;
     }
   }
-  constexpr double kTooPlainToTell = 200;
-  return static_cast<float>(both / std::sqrt((ours + kTooPlainToTell) * (theirs + kTooPlainToTell)));
+  constexpr int kTooFewToTell = 4;
+  return static_cast<float>(cosines / (count + kTooFewToTell));
+}
+
+/// How sharp the edges of an image are along an outline.
+int edge_strength(const cv::Mat& pixels, const std::vector<cv::Point>& outline) {
+  int sum = 0;
+  for (const cv::Point& p : outline) {
+    const auto at = [&](int dx, int dy) {
+      return pixels.at<uint8_t>(std::clamp(p.y + dy, 0, pixels.rows - 1), std::clamp(p.x + dx, 0, pixels.cols - 1));
+    };
+    sum += std::abs(at(2, 0) - at(-2, 0)) + std::abs(at(0, 2) - at(0, -2));
+  }
+  return sum;
 }
 
 }  // namespace
@@ -42,7 +55,7 @@ std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, con
   cv::morphologyEx(motion.foreground, mask, cv::MORPH_CLOSE, cv::Mat());
   for (const Box& box : explained) mask(image::rect_of(box, motion.size())) = 0;
   std::vector<std::vector<cv::Point>> outlines;
-  cv::findContours(mask, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  cv::findContours(mask, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
 
   std::vector<Box> blobs;
   for (const std::vector<cv::Point>& outline : outlines) {
@@ -52,11 +65,15 @@ std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, con
     cv::fillPoly(piece, outline, 255, cv::LINE_8, 0, -area.tl());
     piece &= mask(area);
     const int pixels = cv::countNonZero(piece);
-    if (pixels < kLeastPixels || texture_likeness(motion.grey()(area), background(area), piece) > kShowsThrough)
-      continue;
+    if (pixels < kLeastPixels) continue;
+    // The outline of something that has gone is in the background, and not in the picture.
+    if (edge_strength(motion.grey(), outline) < 0.6F * edge_strength(background, outline)) continue;
     const cv::Mat solid = piece & motion.solid(area);
     const bool has_body = cv::countNonZero(solid) >= kSolidShare * pixels;
-    blobs.push_back(image::box_of(has_body ? cv::boundingRect(solid) + area.tl() : area));
+    if (texture_likeness(motion.grey()(area), background(area), piece) > (has_body ? 0.42F : 0.3F)) continue;
+    // The blur against noise has spread it.
+    const Box box = image::box_of(has_body ? cv::boundingRect(solid) + area.tl() : area);
+    blobs.push_back(std::min(box.width, box.height) > 3 ? box.grown(-0.5F, -0.5F) : box);
   }
   return blobs;
 }

@@ -15,7 +15,7 @@ constexpr float kObjectPixels = 20;
 constexpr int kMargin = 6;
 constexpr int kLeastPoints = 10;
 /// A pixel that differs by more than this is simply something else, and must not outvote the rest.
-constexpr int kWorstDifference = 28;
+constexpr uint8_t kWorstDifference = 28;
 /// The best place's cost over the mean cost, above which it is no find.
 constexpr float kClearFit = 0.72F;
 
@@ -58,9 +58,12 @@ std::optional<cv::Point> best_fit(const cv::Mat& before, const std::vector<cv::P
   for (const cv::Point& point : points) {
     const uint8_t value = before.at<uint8_t>(point);
     for (int y = 0; y < costs.rows; ++y) {
-      const uint8_t* row = search.ptr(point.y + y) + point.x;
-      uint16_t* cost = costs[y];
-      for (int x = 0; x <= 2 * reach; ++x) cost[x] += std::min(std::abs(row[x] - value), kWorstDifference);
+      const uint8_t* __restrict row = search.ptr(point.y + y) + point.x;
+      uint16_t* __restrict cost = costs[y];
+      for (int x = 0; x <= 2 * reach; ++x) {
+        const uint8_t difference = std::max(row[x], value) - std::min(row[x], value);
+        cost[x] += std::min(difference, kWorstDifference);
+      }
     }
   }
   const auto mean = static_cast<float>(cv::mean(costs)[0]);
@@ -69,7 +72,8 @@ std::optional<cv::Point> best_fit(const cv::Mat& before, const std::vector<cv::P
   for (int y = 0; y < costs.rows; ++y) {
     for (int x = 0; x < costs.cols; ++x) {
       // Of two places that fit alike, such as two people in the same coat, the expected one wins.
-      const float surprise = std::hypot(x - reach, y - reach) / reach;
+      const float surprise =
+          std::sqrt(static_cast<float>((x - reach) * (x - reach) + (y - reach) * (y - reach))) / reach;
       const float cost = costs(y, x) + 0.2F * mean * surprise;
       if (cost < least) std::tie(least, best) = std::pair(cost, cv::Point(x, y));
     }
@@ -124,7 +128,7 @@ float likeness(const Anchor& anchor, const cv::Mat& grey, const Box& box) {
 
 Carrier::Carrier() : flow_({.levels = 0, .winsize = 7, .iterations = 2, .poly_n = 3, .poly_sigma = 0.9}) {}
 
-std::optional<Box> Carrier::carry(const Request& request, const cv::Mat& grey, ThreadPool& pool) {
+std::optional<Box> Carrier::carry(const Request& request, const Motion& now, ThreadPool& pool) {
   const Box& box = request.anchor.box;
   const float scale =
       std::min({kObjectPixels / std::sqrt(box.area()), 4 * kObjectPixels / std::max(box.width, box.height), 2.0F});
@@ -135,11 +139,12 @@ std::optional<Box> Carrier::carry(const Request& request, const cv::Mat& grey, T
   const int reach = cvCeil(request.reach * kObjectPixels);
   const cv::Size size = inner + cv::Size(2 * kMargin, 2 * kMargin);
   const cv::Mat before =
-      crop(request.anchor.grey, {box.left - kMargin / scale, box.top - kMargin / scale}, size, scale);
+      crop(request.anchor.grey, {box.left - kMargin / scale, box.top - kMargin / scale}, size, scale) *
+      (now.exposure / request.anchor.exposure);
   const Box start = Box::around(request.expected.centre(), box.width, box.height);
   const float border = (kMargin + reach) / scale;
   const cv::Mat search =
-      crop(grey, {start.left - border, start.top - border}, size + cv::Size(2 * reach, 2 * reach), scale);
+      crop(now.grey(), {start.left - border, start.top - border}, size + cv::Size(2 * reach, 2 * reach), scale);
   const std::optional<cv::Point> fit = best_fit(before, points, search, reach);
   if (!fit) return std::nullopt;
 

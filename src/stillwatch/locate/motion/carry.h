@@ -6,6 +6,7 @@
 
 #include "stillwatch/core/geometry.h"
 #include "stillwatch/flow/farneback.h"
+#include "stillwatch/locate/motion/motion_sensor.h"
 
 namespace stillwatch::locate {
 
@@ -13,6 +14,7 @@ namespace stillwatch::locate {
 struct Anchor {
   cv::Mat grey;
   Box box;
+  double exposure = 1;
 };
 
 /// The correlation, from -1 to 1, of an anchor's pixels with those in `box` now. Exposure does not change it.
@@ -37,7 +39,7 @@ class Carrier {
   Carrier();
 
   /// Nothing where no place fits clearly better than the others.
-  std::optional<Box> carry(const Request& request, const cv::Mat& grey, ThreadPool& pool);
+  std::optional<Box> carry(const Request& request, const Motion& now, ThreadPool& pool);
 
  private:
   flow::Farneback flow_;

@@ -80,10 +80,12 @@ std::optional<Motion> MotionSensor::look(const image::Frame& frame, bool needed)
     background_.emplace(motion.planes);
     learned_at_ = frame.time;
   }
+  const float gain = background_->match_exposure(motion.grey());
+  motion.exposure = exposure_ *= gain;
   if (share_set(motion.changed, Box::covering(size_)) > kShakeShare) motion.shake = find_shake(motion.grey());
-  if (motion.shake != cv::Point()) {
-    background_->shift(motion.shake, motion.planes);
-    cv::absdiff(motion.grey(), shifted(previous_, motion.shake, motion.grey()), step);
+  if (motion.shake != cv::Point()) background_->shift(motion.shake, motion.planes);
+  if (motion.shake != cv::Point() || gain != 1) {
+    cv::absdiff(motion.grey(), shifted(previous_ * gain, motion.shake, motion.grey()), step);
     motion.changed = without_specks(step > threshold);
   }
   previous_ = motion.grey();
@@ -92,7 +94,6 @@ std::optional<Motion> MotionSensor::look(const image::Frame& frame, bool needed)
 }
 
 void MotionSensor::compare(Motion& motion, float threshold) {
-  background_->match_exposure(motion.grey());
   const Background::Difference difference = background_->compare(motion.planes, threshold);
   motion.foreground = without_specks(difference.any);
   motion.solid = without_specks(difference.solid);

@@ -16,7 +16,9 @@ struct Motion {
   cv::Mat changed;     ///< Mask of what differs from the look before.
   cv::Mat foreground;  ///< Mask of what differs from the background.
   cv::Mat solid;       ///< The foreground, less what may be shadow.
-  cv::Point shake;     ///< How far the whole scene has moved since the look before.
+  /// The product of all changes of exposure so far; only the ratio of two looks' values means anything.
+  double exposure = 1;
+  cv::Point shake;  ///< How far the whole scene has moved since the look before.
   /// Most of the picture changed at once, as on a switch to night mode, and the background starts anew.
   bool restarted = false;
 
@@ -50,6 +52,7 @@ class MotionSensor {
   cv::Mat previous_;
   double previous_time_ = 0;
   double learned_at_ = 0;
+  double exposure_ = 1;
   std::optional<float> noise_;
 };
 

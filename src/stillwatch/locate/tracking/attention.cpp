@@ -20,7 +20,7 @@ Attention::Attention(const Detector& detector, Size picture, Size working)
 
 double Attention::price_of(int pixels) const {
   const double seen = detector_.fixed_size() ? detector_.fixed_size()->area() : pixels;
-  return 0.02 + 1e-6 * seen;
+  return 0.015 + 0.85e-6 * seen;
 }
 
 float Attention::urgency_of(const Track& track, const Restlessness& restlessness, double time) const {
@@ -30,7 +30,9 @@ float Attention::urgency_of(const Track& track, const Restlessness& restlessness
   if (opinion.times_asked == 0) {
     if (track.lost_at) return 0;
     const float novelty = (time > track.born_at ? 1.5F : 0.5F) / (1 + restlessness.at(track.box));
-    return track.journey.confirmed ? 2 : std::max(novelty * 1, journey_progress(track, restlessness, working_));
+    const bool is_large = size_of(track.box) > 0.1F * size_of(Box::covering(working_));
+    return track.journey.confirmed || is_large ? 2
+                                               : std::max(novelty * 1, journey_progress(track, restlessness, working_));
   }
   if (track.lost_at) return opinion.misses == 0 && track.is_named() ? 1 : 0;
   // Each miss doubles the wait, so a thing with no name is soon left alone.
@@ -43,9 +45,9 @@ float Attention::urgency_of(const Track& track, const Restlessness& restlessness
 
 Window Attention::window_on(const Track& track) const {
   const Box box = track.box.rescaled(working_, picture_);
-  const float overview = std::sqrt(100000 / picture_.area());
+  const float overview = std::sqrt(170000 / picture_.area());
   const float scale = std::max(std::min(kObjectPixels / size_of(box), kMaxZoom), overview);
-  const float margin = std::max(0.5F * size_of(box), 40 / scale);
+  const float margin = std::max((track.is_named() ? 0.5F : 1.2F) * size_of(box), 40 / scale);
   return {box.grown(margin, margin), scale};
 }
 
@@ -58,6 +60,7 @@ Mosaic Attention::survey() const {
 
 std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& restlessness, double time,
                                       bool reported, double budget) {
+  if (budget <= 0) return std::nullopt;
   const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kMaxPixels));
   credit_ = std::min(credit_ + budget * (time - credited_at_.value_or(time)), most);
   credited_at_ = time;
@@ -87,6 +90,7 @@ std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& 
   }
   credit_ -= price_of(mosaic.size().area());
   survey_due_ = false;
+  if (calls_++ % 2 == 1 && 1 > 0) mosaic.mirror();
   return mosaic;
 }
 

@@ -18,7 +18,7 @@ class Attention {
   /// Tracks are in the `working` image of a picture of size `picture`.
   Attention(const Detector& detector, Size picture, Size working);
 
-  /// What to show the detector now, if anything. The call is charged. `budget` is in cores.
+  /// What to show the detector now, if anything. The call is charged. `budget` is in cores; at 0, questions wait.
   std::optional<Mosaic> plan(const Tracks& tracks, const Restlessness& restlessness, double time, bool reported,
                              double budget);
   /// Asks for a look at the whole picture, as is taken at the start.
@@ -38,6 +38,7 @@ class Attention {
   std::optional<double> reported_at_;
   double report_gap_ = 1;
   bool survey_due_ = true;
+  int64_t calls_ = 0;
 };
 
 }  // namespace stillwatch::locate

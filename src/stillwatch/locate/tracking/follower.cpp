@@ -32,6 +32,9 @@ void take_step(Track& track, const Box& to, const Motion& motion) {
   const Point step = step_between(track.box, to);
   const Point speed{step.x / static_cast<float>(motion.seconds), step.y / static_cast<float>(motion.seconds)};
   const Point before = track.velocity.value_or(speed);
+  // Raindrops and leaves look alike, so a chain of them can fit by chance; but not at a steady speed.
+  const float swerve = length_of({speed.x - before.x, speed.y - before.y}) * motion.seconds;
+  if (!track.is_object() && swerve > 0.5F * length_of(step) + 0.7F) track.journey = {};
   track.velocity = {std::lerp(before.x, speed.x, 0.6F), std::lerp(before.y, speed.y, 0.6F)};
   track.journey.travel = {track.journey.travel.x + step.x, track.journey.travel.y + step.y};
   track.journey.path += length_of(step);
@@ -57,9 +60,8 @@ void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, C
     const Point back = step_between(track.box, track.anchor.box);
     for (Box& other : others) other = other.moved(back.x, back.y);
     const cv::Mat own = track.velocity || !track.in_background ? track.anchor_foreground : motion.changed;
-    found =
-        carrier.carry({track.anchor, expected, reach, track.in_background && track.velocity ? cv::Mat() : own, others},
-                      motion.grey(), pool);
+    found = carrier.carry(
+        {track.anchor, expected, reach, track.in_background && track.velocity ? cv::Mat() : own, others}, motion, pool);
   }
   if (found && track.lost_at && likeness(track.anchor, motion.grey(), *found) < kSameLook) found.reset();
 
@@ -70,6 +72,7 @@ void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, C
     take_step(track, *found, motion);
   } else {
     track.box = expected;
+    if (!track.is_object()) track.journey = {};
     track.opinion.doubt += 2 * motion.seconds;
   }
   const bool may_be_hidden = !track.lost_at && motion.time - track.fitted_at < kCoastSeconds &&
@@ -82,10 +85,11 @@ void follow_parked(Track& track, const std::vector<Box>& others, const Motion& m
   const bool stirred = motion.restarted || share_set(motion.changed, track.box) > kStillShare ||
                        share_set(motion.foreground, track.box) > kStillShare;
   if (!stirred && !track.disturbed) return;
+  track.covered = false;
   track.disturbed = stirred;
   const float in_place = likeness(track.anchor, motion.grey(), track.box);
   if (stirred && in_place < 0.98F) {
-    const std::optional<Box> found = carrier.carry({track.anchor, track.box, 0.6F, {}, others}, motion.grey(), pool);
+    const std::optional<Box> found = carrier.carry({track.anchor, track.box, 0.6F, {}, others}, motion, pool);
     if (found &&
         likeness(track.anchor, motion.grey(), *found) > std::max(in_place + 0.02F, others.empty() ? kSameLook : 0.8F)) {
       take_step(track, *found, motion);
@@ -93,10 +97,13 @@ void follow_parked(Track& track, const std::vector<Box>& others, const Motion& m
       return;
     }
   }
+  track.covered = in_place < 0.9F &&
+                  std::ranges::any_of(others, [&](const Box& other) { return share_inside(track.box, other) > 0.2F; });
   if (!others.empty()) return;
   if (in_place < 0.8F) track.opinion.doubt += motion.seconds;
   note_seen(track, in_place > kSameLook, motion.time);
-  if (in_place > 0.8F && !stirred) track.anchor = {motion.grey(), track.box};  // The light changes over hours.
+  if (in_place > 0.8F && !stirred)
+    track.anchor = {motion.grey(), track.box, motion.exposure};  // The light changes over hours.
 }
 
 }  // namespace
@@ -130,11 +137,14 @@ void settle(Tracks& tracks, const Motion& motion, Background& background) {
         background.restore(std::exchange(track.ground, {}), track.ground_corner);
         track.in_background = false;
       }
-      track.parked = false;
+      track.parked = track.covered = false;
       track.rest = track.box;
       track.rested_at = motion.time;
     } else if (!track.parked && motion.time - track.rested_at >= kParkSeconds && track.fitted_at == motion.time &&
                (track.is_object() || track.opinion.sightings > 0) && movers_over(track, tracks).empty()) {
+      const bool is_remnant =
+          share_set(motion.foreground, track.box) < 0.25F || size_of(track.box) < 0.6F * track.whole_size;
+      if (is_remnant && !track.is_named()) track.journey = {};
       Background::Patch ground = background.absorb(area_of(track.box), motion.planes);
       if (!track.in_background) track.ground = std::move(ground);
       track.ground_corner = area_of(track.box).tl();
@@ -142,8 +152,15 @@ void settle(Tracks& tracks, const Motion& motion, Background& background) {
       track.velocity.reset();
     }
     if (!track.parked && share_set(motion.foreground, track.box) > 0.5F) track.in_background = false;
+    track.whole_size =
+        std::max(size_of(track.box), track.whole_size * std::exp(-0.15F * static_cast<float>(motion.seconds)));
     if (track.fitted_at == motion.time) {
-      track.anchor = {motion.grey(), track.box};
+      if (track.is_object() && (!track.appearance || movers_over(track, tracks).empty())) {
+        const Appearance now = appearance_in(motion, track.box);
+        if (!track.appearance) track.appearance = now;
+        track.appearance->move_towards(now, 0.15F);
+      }
+      track.anchor = {motion.grey(), track.box, motion.exposure};
       track.anchor_foreground = track.parked ? cv::Mat() : motion.foreground;
     }
   }

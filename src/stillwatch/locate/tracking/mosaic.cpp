@@ -8,10 +8,10 @@ namespace stillwatch::locate {
 namespace {
 
 constexpr int kStride = 32;
-constexpr int kLeastSide = 224;
+constexpr int kLeastSide = 352;
 constexpr size_t kMaxTiles = 4;
 /// A seam confuses the detector, so one window may cost this much more than the two that it replaces.
-constexpr float kJoinAllowance = 1.5F;
+constexpr float kJoinAllowance = 2.5F;
 
 float pixels_of(const Window& window) { return window.area.area() * window.scale * window.scale; }
 Window joined(const Window& a, const Window& b) { return {hull(a.area, b.area), std::max(a.scale, b.scale)}; }
@@ -26,7 +26,7 @@ void join_where_cheaper(std::vector<Window>& windows) {
     for (size_t i = 0; i < windows.size() && least > 0; ++i) {
       for (size_t j = i + 1; j < windows.size(); ++j) {
         float ratio = pixels_of(joined(windows[i], windows[j])) / (pixels_of(windows[i]) + pixels_of(windows[j]));
-        if (!intersection(windows[i].area, windows[j].area).empty()) ratio /= 2;  // Or an object would be seen twice.
+        if (!intersection(windows[i].area, windows[j].area).empty()) ratio = 0;  // Or an object would be seen twice.
         if (ratio < least) std::tie(least, best) = std::pair(ratio, std::pair(i, j));
       }
     }
@@ -106,6 +106,7 @@ cv::Mat Mosaic::render(const image::Picture& picture) const {
   cv::Mat canvas(size_.height, size_.width, CV_8UC3, cv::Scalar::all(114));
   for (const auto& [source, place] : tiles_)
     picture.rgb_part(source, {place.width, place.height}).copyTo(canvas(place));
+  if (mirrored_) cv::flip(canvas, canvas, 1);
   return canvas;
 }
 
@@ -118,6 +119,7 @@ bool Mosaic::shows_whole(const Tile& tile, const Box& box) const {
 std::vector<Object> Mosaic::to_picture(std::vector<Object> objects) const {
   std::vector<Object> placed;
   for (Object& object : objects) {
+    if (mirrored_) object.box.left = size_.width - object.box.right();
     const auto tile = std::ranges::find_if(
         tiles_, [&](const Tile& t) { return share_inside(object.box, image::box_of(t.place)) > 0.8F; });
     if (tile == tiles_.end()) continue;

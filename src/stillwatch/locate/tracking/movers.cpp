@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "stillwatch/core/assignment.h"
 #include "stillwatch/locate/motion/blobs.h"
 
 namespace stillwatch::locate {
@@ -13,24 +14,33 @@ constexpr size_t kMaxBlobs = 600;
 
 float overlap(const Box& a, const Box& b) { return std::max(share_inside(a, b), share_inside(b, a)); }
 
-/// The unnamed tracks that a blob is made of: all the objects under it, or else the one candidate that fits it best.
-std::vector<size_t> owners_of(const Box& blob, const Tracks& tracks) {
-  std::vector<size_t> objects;
-  std::optional<size_t> candidate;
-  for (size_t i = 0; i < tracks.size(); ++i) {
-    const Track& track = tracks[i];
-    if (track.is_named() || track.parked || overlap(track.box, blob) < 0.3F) continue;
-    if (track.journey.confirmed) {
-      if (!track.lost_at || iou(track.box, blob) > 0.25F) objects.push_back(i);
-    } else if (!candidate || iou(track.box, blob) > iou(tracks[*candidate].box, blob)) {
-      candidate = i;
-    }
+bool is_outlined(const Track& track) { return !track.is_named() && !track.parked; }
+
+/// For each blob, the tracks that it is made of: first the one that fits it best, then any objects with no blob of
+/// their own that lie in it.
+std::vector<std::vector<size_t>> owners_of(const std::vector<Box>& blobs, const Tracks& tracks) {
+  const auto fit = [&](int t, int b) {
+    const Track& track = tracks[t];
+    if (!is_outlined(track) || overlap(track.box, blobs[b]) < 0.3F) return 0.0;
+    const double shared = iou(track.box, blobs[b]);
+    if (track.lost_at) return shared > 0.25 ? shared : 0;
+    return shared + (track.journey.confirmed ? 1 : 0);
+  };
+  std::vector<std::vector<size_t>> owners(blobs.size());
+  std::vector<bool> placed(tracks.size());
+  for (const auto [t, b] : best_assignment(static_cast<int>(tracks.size()), static_cast<int>(blobs.size()), fit)) {
+    owners[b].push_back(t);
+    placed[t] = true;
   }
-  if (std::ranges::any_of(objects, [&](size_t i) { return !tracks[i].lost_at; })) {
-    std::erase_if(objects, [&](size_t i) { return tracks[i].lost_at.has_value(); });
+  for (size_t t = 0; t < tracks.size() && !blobs.empty(); ++t) {
+    const Track& track = tracks[t];
+    if (placed[t] || !is_outlined(track) || !track.journey.confirmed || track.lost_at) continue;
+    const auto holds = [&](const Box& blob) { return share_inside(track.box, blob); };
+    const auto blob = std::ranges::max_element(blobs, {}, holds);
+    if (holds(*blob) > 0.5F) owners[blob - blobs.begin()].push_back(t);
   }
-  if (objects.empty() && candidate) objects.push_back(*candidate);
-  return objects;
+  for (std::vector<size_t>& group : owners) std::ranges::sort(group);
+  return owners;
 }
 
 /// Where several objects make one blob, each of its sides belongs to the outermost of them.
@@ -51,27 +61,49 @@ void share_out(const Box& blob, const std::vector<size_t>& owners, Tracks& track
   }
 }
 
-/// Fits a track to the pieces that are its alone, and returns those that lie too far from the rest to be part of it.
-std::vector<Box> fit_to(Track& track, std::vector<Box> pieces, const Motion& motion) {
-  std::ranges::sort(pieces, std::greater{}, [&](const Box& piece) { return intersection(piece, track.box).area(); });
-  Box outline = pieces.front();
-  std::vector<Box> strays;
+/// Fits a track to its blob, and to those of the `spare` blobs that are pieces of it, which it takes.
+void fit_to(Track& track, Box outline, std::vector<Box>& spare, const Motion& motion) {
   const float gap = 0.15F * size_of(track.box);
-  for (const Box& piece : std::span(pieces).subspan(1)) {
-    if (share_inside(piece, track.box) > 0.5F && !intersection(piece.grown(gap, gap), outline).empty()) {
-      outline = hull(outline, piece);
-    } else {
-      strays.push_back(piece);
-    }
-  }
+  float filled = outline.area();
+  bool has_split = false;
+  std::erase_if(spare, [&](const Box& piece) {
+    if (share_inside(piece, track.box) < 0.5F) return false;
+    // Two objects that part leave the corners of their common box empty; the pieces of one do not.
+    const bool belongs =
+        !intersection(piece.grown(gap, gap), outline).empty() &&
+        (piece.area() < 0.15F * outline.area() || hull(outline, piece).area() < 1.35F * (filled + piece.area()));
+    has_split = has_split || !belongs;
+    if (!belongs) return false;
+    outline = hull(outline, piece);
+    filled += piece.area();
+    return true;
+  });
   // A sudden change of size is more often a pole in front, or a neighbour, than the object.
   const Box visible = intersection(track.box, Box::covering(motion.size()));
   const bool at_border = share_inside(outline.grown(2, 2), Box::covering(motion.size())) < 0.999F;
-  const bool plausible = !track.journey.confirmed || at_border || iou(outline, visible) > 0.55F;
+  const bool plausible = !track.journey.confirmed || at_border || has_split || iou(outline, visible) > 0.55F;
+  if (!track.journey.confirmed && !at_border && iou(outline, visible) < 0.45F) track.journey = {};
+  if (track.journey.confirmed && !at_border && track.fitted_at == motion.time) {
+    // What sticks out for one look is rain or a passer-by. Real growth lasts, and gets there in a few looks.
+    const float growth = 0.08F * size_of(track.box) + 1;
+    if (const Box bounded = intersection(outline, track.box.grown(growth, growth)); !bounded.empty()) outline = bounded;
+  }
   track.box = blended(visible.empty() ? outline : visible, outline, plausible ? 1 : 0.4F);
   track.fitted_at = motion.time;
   track.lost_at.reset();
-  return strays;
+}
+
+/// A track for a blob that none had. One that has parted from a travelling object has travelled as far.
+Track start_on(const Box& blob, const Tracks& before, double time) {
+  Track track = start_track(blob, time);
+  for (const Track& parent : before) {
+    if (is_outlined(parent) && parent.journey.confirmed && !parent.lost_at && share_inside(blob, parent.box) > 0.7F &&
+        blob.area() > 0.12F * parent.box.area()) {
+      track.journey = parent.journey;
+      track.velocity = parent.velocity;
+    }
+  }
+  return track;
 }
 
 /// Pieces of one object that were found apart, and have now kept together for a while.
@@ -102,32 +134,24 @@ void outline_movers(Tracks& tracks, const Motion& motion, const cv::Mat& backgro
   std::ranges::stable_sort(blobs, std::greater{}, &Box::area);
   blobs.resize(std::min(blobs.size(), kMaxBlobs));
 
-  std::vector<std::vector<Box>> pieces(tracks.size());
-  std::vector<bool> shares(tracks.size());
-  std::vector<Box> fresh;
-  for (const Box& blob : blobs) {
-    const std::vector<size_t> owners = owners_of(blob, tracks);
-    if (owners.empty()) fresh.push_back(blob);
-    if (owners.size() == 1 && !shares[owners.front()]) pieces[owners.front()].push_back(blob);
-    if (owners.size() < 2) continue;
-    share_out(blob, owners, tracks);
-    join_companions(owners, tracks, motion);
-    for (const size_t i : owners) shares[i] = true;
+  const std::vector<std::vector<size_t>> owners = owners_of(blobs, tracks);
+  std::vector<Box> spare;
+  for (size_t b = 0; b < blobs.size(); ++b) {
+    if (owners[b].empty()) spare.push_back(blobs[b]);
   }
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    Track& track = tracks[i];
-    if (!pieces[i].empty() && !shares[i]) {
-      std::ranges::copy(fit_to(track, pieces[i], motion), std::back_inserter(fresh));
-      track.outlined_at = motion.time;
-    } else if (shares[i]) {
-      track.outlined_at = motion.time;
-    }
+  const Tracks before = tracks;
+  for (size_t b = 0; b < blobs.size(); ++b) {
+    for (const size_t t : owners[b]) tracks[t].outlined_at = motion.time;
+    if (owners[b].size() == 1) fit_to(tracks[owners[b].front()], blobs[b], spare, motion);
+    if (owners[b].size() < 2) continue;
+    share_out(blobs[b], owners[b], tracks);
+    join_companions(owners[b], tracks, motion);
   }
-  for (const Box& blob : fresh) {
+  for (const Box& blob : spare) {
     const auto holds = [&](const Track& track) {
       return track.parked && track.is_object() && !track.lost_at && share_inside(blob, track.box.grown(2, 2)) > 0.8F;
     };
-    if (std::ranges::none_of(tracks, holds)) tracks.push_back(start_track(blob, motion.time));
+    if (std::ranges::none_of(before, holds)) tracks.push_back(start_on(blob, before, motion.time));
   }
 }
 
@@ -136,10 +160,12 @@ float journey_progress(const Track& track, const Restlessness& restlessness, Siz
   const float distance = length_of(journey.travel);
   if (distance < 0.85F * journey.path) return 0;
   const float scene = size_of(Box::covering(frame));
-  const float needed = std::clamp(0.2F * size_of(track.box), 0.008F * scene, 0.04F * scene);
-  // What the detector has named, however faintly, needs less.
-  const float unrest = track.opinion.sightings > 0 ? 0 : std::min(restlessness.at(track.box) * 0.5F, 5.0F);
-  return std::min(distance / (needed * (1 + unrest)), journey.steps / (2 + unrest / 2));
+  const float needed =
+      std::clamp(0.2F * size_of(track.box), (track.opinion.misses > 0 ? 0.03F : 0.008F) * scene, 0.04F * scene);
+  // What the detector has named needs no more than a still place does.
+  float unrest = track.is_named() ? 0 : std::min(restlessness.at(track.box) * 0.5F + restlessness.everywhere(), 5.0F);
+  unrest *= std::min(1.0F, 0.04F * scene / size_of(track.box));  // Leaves and drops are small.
+  return std::min(distance / (needed * (1 + unrest)), journey.steps / (2 + 0.8F * unrest));
 }
 
 }  // namespace stillwatch::locate

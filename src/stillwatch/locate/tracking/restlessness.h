@@ -16,12 +16,15 @@ class Restlessness {
   void fade(double seconds);
   /// About how many false starts there have lately been near a box.
   float at(const Box& box) const;
+  /// The false starts that even the calmer half of the picture has had, as in rain or snow.
+  float everywhere() const { return everywhere_; }
 
  private:
   static constexpr int kCells = 16;
   int cell_of(Point point, int dx, int dy) const;
 
   Size frame_;
+  float everywhere_ = 0;
   std::array<float, static_cast<size_t>(kCells) * kCells> false_starts_{};
 };
 

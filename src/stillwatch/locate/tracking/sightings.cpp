@@ -22,16 +22,9 @@ bool is_furnishing(const std::string& label) {
   return labels.contains(label);
 }
 
-/// Detectors waver between car, bus and truck, and between one animal and another, but a rider is not the bicycle.
-bool may_be_one_thing(const std::string& a, const std::string& b) { return (a == "person") == (b == "person"); }
+bool may_be_one_thing(const std::string& a, const std::string& b) { return is_person(a) == is_person(b); }
 
-/// Puts any detector's scores on one scale, with its threshold at 0.5.
-float strength_of(float score, float threshold) {
-  return score < threshold ? 0.5F * score / threshold
-                           : 0.5F + 0.5F * (score - threshold) / std::max(1 - threshold, 1e-3F);
-}
-
-double affinity(const Track& track, const Object& object, double time) {
+double affinity(const Track& track, const Object& object, const Appearance& appearance, double time) {
   const float unmeasured = static_cast<float>(track.parked ? 0 : time - track.fitted_at);
   const float slack = (track.parked ? 0 : 0.15F + 0.3F * unmeasured) * size_of(object.box);
   const float overlap = iou(track.box.grown(slack, slack), object.box.grown(slack, slack));
@@ -39,8 +32,11 @@ double affinity(const Track& track, const Object& object, double time) {
   const bool other_kind = track.is_named() && std::ranges::none_of(track.opinion.votes, [&](const auto& vote) {
                             return may_be_one_thing(vote.first, *object.label);
                           });
+  if (track.covered && overlap < 0.6F) return 0;
   if (other_kind && overlap < 0.6F) return 0;
-  return (overlap + 0.3F * object.score) * (track.is_object() ? 1 : 0.5) * (track.lost_at ? 0.8 : 1);
+  const float unlike = track.appearance ? track.appearance->distance_to(appearance) : 0.5F;
+  return (overlap + 0.3F * object.score + 0.7F * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
+         (track.lost_at ? 0.8 : 1);
 }
 
 void note_asked(Opinion& opinion, double time) {
@@ -49,9 +45,10 @@ void note_asked(Opinion& opinion, double time) {
   opinion.doubt = 0;
 }
 
-void note_sighting(Track& track, const Object& object, float threshold, const Motion& motion) {
+void note_sighting(Track& track, const Object& object, ScoreBar& bar, const Motion& motion) {
   Opinion& opinion = track.opinion;
-  const float strength = strength_of(object.score, threshold);
+  const float strength = bar.strength_of(object);
+  if (track.journey.confirmed && !track.parked) bar.learn(object);
   const float gain = strength > opinion.belief ? 0.6F : 0.4F;
   opinion.belief = opinion.sightings == 0 && opinion.misses == 0 ? strength : std::lerp(opinion.belief, strength, gain);
   opinion.score = object.score;
@@ -63,11 +60,12 @@ void note_sighting(Track& track, const Object& object, float threshold, const Mo
 
   const bool stays = track.parked && iou(track.box, object.box) > 0.6F;
   const Box before = track.box;
-  track.box = blended(track.box, object.box, stays ? 0.4F : has_own_box ? std::lerp(0.4F, 0.9F, strength) : 1);
+  track.box = blended(track.box, object.box, stays ? 0.4F : has_own_box ? std::lerp(0.6F, 1.0F, strength) : 1);
   if (iou(before, track.box) > 0.6F)
     track.rest = track.rest.moved(step_between(before, track.box).x, step_between(before, track.box).y);
   if (iou(before, track.box) < 0.3F) track.velocity.reset();
   track.in_background = track.parked || share_set(motion.foreground, track.box) < 0.25F;
+  if (share_set(motion.foreground, track.box) < 0.1F && !track.parked && strength < 0.5F) track.journey = {};
   track.fitted_at = motion.time;
   track.lost_at.reset();
 }
@@ -75,7 +73,13 @@ void note_sighting(Track& track, const Object& object, float threshold, const Mo
 void note_miss(Track& track, float pixels_shown, const Motion& motion) {
   Opinion& opinion = track.opinion;
   note_asked(opinion, motion.time);
+  const bool was_named = track.is_named();
   ++opinion.misses;
+  // It may have slid off the object onto the scenery, so only new travel will show that something is there.
+  if (was_named && !track.parked) track.journey = {};
+  if (track.id == 0 || opinion.misses == 1)
+    track.journey.confirmed =
+        track.journey.confirmed && length_of(track.journey.travel) > 0.03F * size_of(Box::covering(motion.size()));
   // It says little that the detector missed something that it was shown tiny.
   opinion.belief *= 1 - 0.45F * std::min(pixels_shown / 24, 1.0F);
 }
@@ -90,40 +94,48 @@ std::vector<Object> tidy_sightings(std::vector<Object> objects, const Selection&
   std::ranges::stable_sort(objects, std::greater{}, &Object::score);
   std::vector<Object> kept;
   for (Object& object : objects) {
-    const auto repeats = [&](const Object& better) {
-      if (!may_be_one_thing(*better.label, *object.label)) return iou(better.box, object.box) > 0.7F;
-      const float shared = std::max(share_inside(object.box, better.box), share_inside(better.box, object.box));
-      return iou(better.box, object.box) > 0.45F || (shared > 0.8F && object.score < 0.9F);
-    };
-    if (std::ranges::none_of(kept, repeats)) kept.push_back(std::move(object));
+    // A much weaker box that the stronger ones cover is a part of one of them, or a group of several.
+    float covered = 0;
+    bool repeats = false;
+    for (const Object& better : kept) {
+      const bool alike = may_be_one_thing(*better.label, *object.label);
+      repeats = repeats || iou(better.box, object.box) > (alike ? 0.55F : 0.7F);
+      if (alike && log_odds(better.score) - log_odds(object.score) > 1.2F)
+        covered += share_inside(object.box, better.box);
+    }
+    if (!repeats && covered < 0.5F) kept.push_back(std::move(object));
   }
   return kept;
 }
 
-void apply_sightings(Tracks& tracks, const Sightings& sightings, const Motion& motion) {
+void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, const Motion& motion) {
   const std::vector<Object>& objects = sightings.objects;
+  bar.start_from(objects);
   const int known = static_cast<int>(tracks.size());
   std::vector<bool> seen(known);
   std::vector<bool> matched(objects.size());
-  const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], motion.time); };
+  std::vector<Appearance> appearances;
+  appearances.reserve(objects.size());
+  for (const Object& object : objects) appearances.push_back(appearance_in(motion, object.box));
+  const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], appearances[j], motion.time); };
   for (const auto [i, j] : best_assignment(known, static_cast<int>(objects.size()), gain)) {
-    note_sighting(tracks[i], objects[j], sightings.threshold, motion);
+    note_sighting(tracks[i], objects[j], bar, motion);
     seen[i] = matched[j] = true;
   }
   for (size_t j = 0; j < objects.size(); ++j) {
     if (matched[j]) continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
-    note_sighting(tracks.back(), objects[j], sightings.threshold, motion);
+    note_sighting(tracks.back(), objects[j], bar, motion);
   }
   for (int i = 0; i < known; ++i) {
-    const float pixels = seen[i] ? 0 : sightings.pixels_shown(tracks[i].box);
+    const float pixels = seen[i] || tracks[i].covered ? 0 : sightings.pixels_shown(tracks[i].box);
     if (pixels == 0) continue;
     Track& track = tracks[i];
     note_miss(track, pixels, motion);
     // A box that lies on something that was seen is a second box on it, or a part of it, or a group of several.
     float covered = 0;
     for (const Object& object : objects) {
-      if (object.score >= sightings.threshold) covered += share_inside(track.box, object.box);
+      if (bar.strength_of(object) >= 0.5F) covered += share_inside(track.box, object.box);
     }
     if (covered > 0.5F) {
       if (track.is_named()) track.opinion.belief *= 0.7F;

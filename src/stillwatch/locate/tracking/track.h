@@ -8,6 +8,7 @@
 
 #include "stillwatch/locate/motion/background.h"
 #include "stillwatch/locate/motion/carry.h"
+#include "stillwatch/locate/tracking/appearance.h"
 
 namespace stillwatch::locate {
 
@@ -27,6 +28,7 @@ inline Box blended(const Box& from, const Box& to, float share) {
 struct Journey {
   Point travel;
   float path = 0;
+  float furthest = 0;
   int steps = 0;
   bool confirmed = false;
 };
@@ -69,13 +71,24 @@ struct Track {
   bool in_background = false;
   /// Something has changed in its box since its pixels were last checked.
   bool disturbed = false;
+  /// It is parked, and something is passing in front of it.
+  bool covered = false;
   Background::Patch ground;
   cv::Point ground_corner;
+
+  /// Learned only while nothing overlaps it.
+  std::optional<Appearance> appearance;
+  /// Its size before anything hid part of it.
+  float whole_size = 0;
 
   Journey journey;
   Opinion opinion;
 
-  bool is_named() const { return opinion.belief >= (journey.confirmed ? 0.25F : 0.5F); }
+  bool is_named() const {
+    return (opinion.misses == 0 || parked) && opinion.belief >= (journey.confirmed && !parked ? 0.25F : 0.5F);
+  }
+  /// A label outlasts a miss or two, as long as the object's own pixels lead on.
+  bool has_label() const { return is_named() || opinion.belief >= 0.15F; }
   bool is_object() const { return journey.confirmed || is_named(); }
   bool is_moving() const { return !parked && !lost_at; }
 };

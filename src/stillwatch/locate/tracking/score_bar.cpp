@@ -1,0 +1,48 @@
+#include "stillwatch/locate/tracking/score_bar.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stillwatch::locate {
+namespace {
+
+// All in log-odds.
+constexpr float kUnderTypical = 2.3F;
+constexpr float kLowestBar = 0.5F;
+constexpr float kHighestBar = 2.3F;
+constexpr float kUselessUnder = 1.5F;
+
+float score_of(float odds) { return 1 / (1 + std::exp(-odds)); }
+size_t group_of(const Object& object) { return is_person(*object.label) ? 1 : 0; }
+
+}  // namespace
+
+float log_odds(float score) {
+  const float bounded = std::clamp(score, 1e-3F, 0.999F);
+  return std::log(bounded / (1 - bounded));
+}
+
+float ScoreBar::least_useful_score() const { return score_of(fixed_ ? usual_ : usual_ - kUselessUnder); }
+
+void ScoreBar::start_from(const std::vector<Object>& answer) {
+  for (size_t group = 0; group < typical_.size(); ++group) {
+    std::vector<float> odds;
+    for (const Object& object : answer) {
+      if (group_of(object) == group && log_odds(object.score) >= usual_) odds.push_back(log_odds(object.score));
+    }
+    if (!typical_[group] && !odds.empty()) typical_[group] = odds[odds.size() / 2];
+  }
+}
+
+void ScoreBar::learn(const Object& object) {
+  std::optional<float>& typical = typical_[group_of(object)];
+  typical = std::lerp(typical.value_or(usual_), log_odds(object.score), 0.1F);
+}
+
+float ScoreBar::strength_of(const Object& object) const {
+  const std::optional<float> typical = fixed_ ? std::nullopt : typical_[group_of(object)];
+  const float bar = typical ? std::clamp(*typical - kUnderTypical, usual_ - kLowestBar, usual_ + kHighestBar) : usual_;
+  return score_of(0.7F * (log_odds(object.score) - bar));
+}
+
+}  // namespace stillwatch::locate

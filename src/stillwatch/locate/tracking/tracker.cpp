@@ -1,0 +1,152 @@
+#include "stillwatch/locate/tracking/tracker.h"
+
+#include <algorithm>
+
+#include "stillwatch/locate/tracking/follower.h"
+#include "stillwatch/locate/tracking/movers.h"
+
+namespace stillwatch::locate {
+namespace {
+
+/// How long a lost object keeps its id, for when it comes out from behind something.
+constexpr float kLostSeconds = 2.5F;
+/// How long a candidate has to start travelling.
+constexpr double kCandidateSeconds = 3;
+/// The share of its box that must be in the picture.
+constexpr float kLeastInView = 0.15F;
+/// The share of its box that an object's foreground fills. A bush's fills less.
+constexpr float kLeastFill = 0.3F;
+
+/// Confirms a journey that has gone far enough, and forgets one that came back, as a branch does.
+void judge_journey(Track& track, const Motion& motion, const Restlessness& restlessness) {
+  Journey& journey = track.journey;
+  const bool has_body =
+      track.is_named() || (track.outlined_at == motion.time && share_set(motion.foreground, track.box) > kLeastFill);
+  if (!track.lost_at && has_body && journey_progress(track, restlessness, motion.size()) >= 1) journey.confirmed = true;
+  const float travel = length_of(journey.travel);
+  journey.furthest = std::max(journey.furthest, travel);
+  const bool got_away =
+      journey.confirmed && (track.is_named() || track.parked || journey.furthest > 1.5F * size_of(track.box));
+  if (!got_away && travel < 0.6F * journey.path) journey = {};
+}
+
+/// What clings to a named object is its shadow, its reflection or its bag.
+bool clings(const Track& track, const Tracks& tracks) {
+  return std::ranges::any_of(tracks, [&](const Track& other) {
+    const float near = 0.3F * size_of(other.box);
+    return other.is_named() && other.is_moving() && track.box.area() < 0.7F * other.box.area() &&
+           !intersection(other.box.grown(near, near), track.box).empty();
+  });
+}
+
+/// Takes the id of the object that went out of sight near this one and looked most like it; 0 if there is none.
+int inherit_id(const Track& track, Tracks& tracks, const Motion& motion) {
+  const Appearance appearance = appearance_in(motion, track.box);
+  Track* best = nullptr;
+  float least = 1;
+  for (Track& other : tracks) {
+    if (other.id == 0 || other.parked || (other.is_object() && !other.lost_at) || !other.appearance) continue;
+    const float reach = other.whole_size * (1.0F + 0.7F * static_cast<float>(motion.time - other.fitted_at));
+    const float cost = std::hypot(length_of(step_between(other.box, track.box)) / reach,
+                                  0.9F * other.appearance->distance_to(appearance));
+    if (cost < least) std::tie(least, best) = std::pair(cost, &other);
+  }
+  return best != nullptr ? std::exchange(best->id, 0) : 0;
+}
+
+Object object_of(const Track& track, const Box& box) {
+  if (!track.has_label()) {
+    const float straightness = length_of(track.journey.travel) / std::max(track.journey.path, 1e-3F);
+    return {box, Source::motion, std::nullopt, std::clamp(0.5F + 0.4F * straightness, 0.0F, 1.0F), track.id};
+  }
+  const auto vote = std::ranges::max_element(track.opinion.votes, {}, [](const auto& entry) { return entry.second; });
+  return {box, Source::network, vote->first, track.opinion.score, track.id};
+}
+
+}  // namespace
+
+Tracker::Tracker(Size picture, int last_id, ThreadPool& pool, StageTimes& times)
+    : picture_(picture),
+      last_id_(last_id),
+      pool_(pool),
+      times_(times),
+      sensor_(picture),
+      restlessness_(working_size()) {}
+
+void Tracker::advance(const image::Frame& frame, const Selection& selection) {
+  const auto is_unsettled = [](const Track& track) { return !track.parked || track.disturbed || track.lost_at; };
+  std::optional<Motion> motion;
+  {
+    const auto timing = times_.measure("change");
+    motion = sensor_.look(frame, std::ranges::any_of(tracks_, is_unsettled));
+  }
+  changed_ = motion.has_value();
+  answered_ = false;
+  motion_.time = frame.time;
+  motion_.restarted = false;
+  if (!motion) return;
+
+  const auto timing = times_.measure("follow");
+  motion_ = std::move(*motion);
+  follow(tracks_, motion_, carrier_, pool_);
+  outline_movers(tracks_, motion_, sensor_.background().grey());
+  restlessness_.fade(motion_.seconds);
+  for (Track& track : tracks_) judge(track, selection);
+  std::erase_if(tracks_, std::mem_fn(&Track::ended));
+}
+
+void Tracker::judge(Track& track, const Selection& selection) {
+  judge_journey(track, motion_, restlessness_);
+  const double now = motion_.time;
+  const bool outlined = track.outlined_at == now;
+  if (!outlined && track.journey.confirmed && !track.is_named() && !track.parked)
+    track.lost_at = track.lost_at.value_or(now);
+
+  const bool is_hidden = track.parked && track.disturbed && track.opinion.misses == 0;
+  if (track.lost_at && now - *track.lost_at > kLostSeconds && !is_hidden) track.ended = true;
+  if (share_inside(track.box, Box::covering(working_size())) < kLeastInView) track.ended = true;
+  if (track.is_object()) return;
+  if (selection.masks_out(track.box, working_size())) {
+    track.ended = true;
+  } else if (track.opinion.sightings > 0) {
+    if (track.id == 0 && track.lost_at) track.ended = true;
+    if (track.opinion.misses >= 2) track.lost_at = track.lost_at.value_or(now);
+    if (track.opinion.misses >= 2 && (track.id == 0 || track.parked)) track.ended = true;
+  } else if (!outlined || now - track.born_at > kCandidateSeconds) {
+    restlessness_.add_false_start(track.box);
+    track.ended = true;
+  }
+}
+
+void Tracker::apply(const Sightings& sightings, ScoreBar& bar) {
+  apply_sightings(tracks_, sightings, bar, motion_);
+  std::erase_if(tracks_, std::mem_fn(&Track::ended));
+  answered_ = true;
+}
+
+void Tracker::learn_background() {
+  std::vector<cv::Rect> occupied;
+  for (const Track& track : tracks_) {
+    const bool promising = track.is_object() || journey_progress(track, restlessness_, working_size()) > 0.3F;
+    if (track.is_moving() && promising) occupied.push_back(image::rect_of(track.box.grown(2, 2), working_size()));
+  }
+  sensor_.learn(motion_, occupied);
+}
+
+std::vector<Object> Tracker::finish() {
+  if (changed_ || answered_) {
+    const auto timing = times_.measure("background");
+    settle(tracks_, motion_, sensor_.background());
+    if (changed_) learn_background();
+  }
+  std::vector<Object> objects;
+  for (Track& track : tracks_) {
+    if (!track.is_object() || track.lost_at || (track.id == 0 && !track.is_named() && clings(track, tracks_))) continue;
+    if (track.id == 0) track.id = inherit_id(track, tracks_, motion_);
+    if (track.id == 0) track.id = ++last_id_;
+    objects.push_back(object_of(track, track.box.rescaled(working_size(), picture_)));
+  }
+  return objects;
+}
+
+}  // namespace stillwatch::locate

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "stillwatch/core/thread_pool.h"
+#include "stillwatch/core/timing.h"
+#include "stillwatch/locate/tracking/restlessness.h"
+#include "stillwatch/locate/tracking/sightings.h"
+
+namespace stillwatch::locate {
+
+/// The tracks of one camera whose pictures are all of one size. Each look is advance(), then any apply(), then
+/// finish().
+class Tracker {
+ public:
+  /// Ids count on from `last_id`. Stages are charged to `times`.
+  Tracker(Size picture, int last_id, ThreadPool& pool, StageTimes& times);
+
+  /// Follows the pixels into this frame. Costs next to nothing if none has changed.
+  void advance(const image::Frame& frame, const Selection& selection);
+  /// Takes a detector's answer about this frame.
+  void apply(const Sightings& sightings, ScoreBar& bar);
+  /// The objects to report, in the picture's pixels.
+  std::vector<Object> finish();
+
+  Size picture_size() const { return picture_; }
+  Size working_size() const { return sensor_.working_size(); }
+  const Tracks& tracks() const { return tracks_; }
+  const Restlessness& restlessness() const { return restlessness_; }
+  /// Of the last look in which something had changed, but with this look's time.
+  const Motion& motion() const { return motion_; }
+  bool changed() const { return changed_; }
+  int last_id() const { return last_id_; }
+
+ private:
+  void judge(Track& track, const Selection& selection);
+  void learn_background();
+
+  Size picture_;
+  int last_id_;
+  ThreadPool& pool_;
+  StageTimes& times_;
+  MotionSensor sensor_;
+  Restlessness restlessness_;
+  Carrier carrier_;
+  Tracks tracks_;
+  Motion motion_;
+  bool changed_ = false;
+  bool answered_ = false;
+};
+
+}  // namespace stillwatch::locate
