@@ -10,9 +10,9 @@ picture's width and height, the output's number of elements, a step, and every s
 from pathlib import Path
 
 import numpy as np
-import timm  # type: ignore[import-not-found]
-import torch  # type: ignore[import-not-found]
-import transformers  # type: ignore[import-not-found]
+import timm
+import torch
+import transformers
 
 FOLDER = Path(__file__).parents[1] / "tests/unit/nets/expected"
 TIMM = {
@@ -24,7 +24,7 @@ TIMM = {
 
 
 def picture(width: int, height: int) -> torch.Tensor:
-    """The same as made_up_picture in tests/unit/nets/fixtures.h, normalised: shaded ground, a ball and a striped box."""
+    """The same as made_up_picture in tests/unit/nets/fixtures.h, normalised."""
     y, x, c = np.indices((height, width, 3))
     levels = 40 + 30 * c + 90 * y // height + (x * 7 + y * 13 + x * y) % 11
     ball = (3 * x - width) ** 2 + (3 * y - 3 * height // 2) ** 2 < (3 * height // 4) ** 2

@@ -128,7 +128,7 @@ Network::Network(const OnnxModel& model, Size usual_size, const RuntimeOptions& 
   target_ = {options.device, precision_for_file(name, precision_of(bytes), options)};
   require_available(target_);
   SessionOptions settings = session_options(target_, options);
-  settings.full_range_weights = !is_ours(bytes);
+  settings.full_range_weights = target_.precision == Precision::int8 && !has_narrow_weights(bytes);
   if (uses_tensorrt(target_.device)) settings.model_key = checksum_of(bytes);
   std::string().swap(read);
   if (uses_tensorrt(target_.device)) {

@@ -7,6 +7,7 @@
 #include "stillwatch/core/files.h"
 #include "stillwatch/nets/calibrator.h"
 #include "stillwatch/nets/engine/providers.h"
+#include "stillwatch/nets/graph/graph.h"
 #include "stillwatch/nets/store/weight_store.h"
 #include "support.h"
 
@@ -57,6 +58,32 @@ TEST(Network, EveryFormOfInt8AgreesWithFp32) {
   const std::vector<float> expected = run(Form::fp32);
   for (const Form form : {Form::int8_standard, Form::int8_symmetric})
     EXPECT_LT(relative_error(run(form), expected), 0.2);
+}
+
+TEST(Network, AUsersEightBitWeightsDoNotSaturate) {
+  for (const int layers : {1, 2}) {
+    Graph graph("sums of white");
+    const auto convert = [&](const std::string& op, const Value& value, float scale, Type type) {
+      const uint8_t zero = 0;
+      return graph.add(op, {value, graph.scalar(scale), graph.constant(type, {}, std::span(&zero, 1))});
+    };
+    const Value input = convert("QuantizeLinear", graph.input("x", {1, 3, 8, 8}), 1.0F / 255, Type::u8);
+    const std::vector<int8_t> levels(16UL * 3, 127);
+    const Value shared_weights = graph.constant(Type::i8, {16, 3, 1, 1}, std::span(levels));
+    for (int stride = 1; stride <= layers; ++stride) {
+      const Value sum = graph.add("Conv",
+                                  {convert("DequantizeLinear", input, 1.0F / 255, Type::u8),
+                                   convert("DequantizeLinear", shared_weights, 1.0F / 127, Type::i8)},
+                                  {{"strides", Shape(2, stride)}});
+      const Value result =
+          convert("DequantizeLinear", convert("QuantizeLinear", sum, 0.02F, Type::u8), 0.02F, Type::u8);
+      graph.output(fmt::format("y{}", stride), result, {1, 16, 8 / stride, 8 / stride});
+    }
+    const Network network({"own", graph.to_onnx()}, {}, {});
+    EXPECT_EQ(network.target().precision, Precision::int8);
+    const OwnedPixels white{{8, 8}, std::vector<uint8_t>(8UL * 8 * 3, 255)};
+    EXPECT_NEAR(network.run({{white.view()}}, {}).at(0).back().values.at(0), 3, 0.03) << layers;
+  }
 }
 
 /// A models folder of its own, with MobileNet's weights in it.

@@ -1,6 +1,7 @@
 #include "stillwatch/nets/engine/session.h"
 
 #include <onnxruntime_cxx_api.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -33,6 +34,26 @@ Ort::SessionOptions runtime_options(const SessionOptions& options) {
   if (int8::kernels_suit_cpu()) int8::add_operators(session);
   add_providers(session, options);
   return session;
+}
+
+Ort::Session load(const Ort::Env& env, const OnnxModel& model, const SessionOptions& options) {
+  Ort::SessionOptions settings = runtime_options(options);
+  const auto open = [&] {
+    return model.bytes.empty() ? Ort::Session(env, model.path.c_str(), settings)
+                               : Ort::Session(env, model.bytes.data(), model.bytes.size(), settings);
+  };
+  try {
+    return open();
+  } catch (const Ort::Exception&) {
+    if (!options.full_range_weights) throw;
+  }
+  // The runtime's guard against saturation fails where layers share a weight or a zero point. Unfused, the same levels
+  // are multiplied in float, which is right but slow.
+  settings.AddConfigEntry("session.disable_quant_qdq", "1");
+  Ort::Session unfused = open();
+  spdlog::warn("{} runs no faster than fp32 on this CPU: export it with 7-bit weights, as docs/devices.md shows",
+               model.path.string());
+  return unfused;
 }
 
 std::string one_line(const Ort::Exception& error) {
@@ -81,9 +102,7 @@ Session::Session(const OnnxModel& model, const SessionOptions& options)
   require_available(options.target);
   try {
     Ort::Session& session = state_->session;
-    const Ort::SessionOptions settings = runtime_options(options);
-    session = model.bytes.empty() ? Ort::Session(*state_->env, model.path.c_str(), settings)
-                                  : Ort::Session(*state_->env, model.bytes.data(), model.bytes.size(), settings);
+    session = load(*state_->env, model, options);
     if (session.GetInputCount() != 1) {
       throw Error("cannot use {}: it has {} inputs, and only a picture can be given", name_, session.GetInputCount());
     }

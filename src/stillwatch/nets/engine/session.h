@@ -22,7 +22,7 @@ struct InputSizes {
 struct SessionOptions {
   Target target;
   int threads = 1;
-  /// Whether INT8 weights may use all 8 bits, as those of other tools do. It is slower on x86 without VNNI.
+  /// Whether INT8 weights may use all 8 bits, as other tools' often do. That is slower on x86 without VNNI.
   bool full_range_weights = false;
 
   // For TensorRT and the DLA.

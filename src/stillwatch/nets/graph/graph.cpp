@@ -121,7 +121,7 @@ std::string Graph::to_onnx() const {
     if (needed.contains(value)) graph.text(onnx::graph::initializer, tensor);
   }
 
-  Message model = Message().integer(onnx::model::ir_version, kIrVersion).text(onnx::model::producer_name, kProducer);
+  Message model = Message().integer(onnx::model::ir_version, kIrVersion).text(onnx::model::producer_name, "stillwatch");
   for (const std::string& domain : domains) {
     const int version = domain.empty() ? kOperatorSet : 1;
     model.message(onnx::model::opset_import,

@@ -10,9 +10,6 @@
 
 namespace stillwatch::nets {
 
-/// How the files of a Graph name the program that made them.
-constexpr std::string_view kProducer = "stillwatch";
-
 /// Element types, numbered as in ONNX.
 enum class Type { f32 = 1, u8 = 2, i8 = 3, i32 = 6, i64 = 7, f16 = 10 };
 

@@ -1,5 +1,6 @@
 #include "stillwatch/nets/graph/onnx_model.h"
 
+#include <algorithm>
 #include <map>
 
 #include "stillwatch/nets/graph/graph.h"
@@ -16,6 +17,8 @@ protobuf::Field field_of(std::string_view message, uint64_t number) {
   return {};
 }
 
+Type type_of(std::string_view tensor) { return static_cast<Type>(field_of(tensor, onnx::tensor::data_type).integer); }
+
 bool quantises(std::string_view op) {
   return op.ends_with("uantizeLinear") || op.starts_with("QLinear") || op.ends_with("Integer");
 }
@@ -24,7 +27,19 @@ bool quantises(std::string_view op) {
 
 bool is_onnx(std::string_view bytes) { return !field_of(bytes, onnx::model::graph).text.empty(); }
 
-bool is_ours(std::string_view onnx_bytes) { return field_of(onnx_bytes, onnx::model::producer_name).text == kProducer; }
+bool has_narrow_weights(std::string_view onnx_bytes) {
+  bool any = false;
+  for (const protobuf::Field& part : protobuf::fields_of(field_of(onnx_bytes, onnx::model::graph).text)) {
+    if (part.number != onnx::graph::initializer || type_of(part.text) != Type::i8) continue;
+    // Zero points have fewer sides than weights have.
+    if (std::ranges::count(protobuf::fields_of(part.text), onnx::tensor::dims, &protobuf::Field::number) < 2) continue;
+    const std::string_view levels = field_of(part.text, onnx::tensor::raw_data).text;
+    const auto is_wide = [](char level) { return std::abs(static_cast<int8_t>(level)) > 64; };
+    if (levels.empty() || std::ranges::any_of(levels, is_wide)) return false;
+    any = true;
+  }
+  return any;
+}
 
 Precision precision_of(std::string_view onnx_bytes) {
   std::map<Type, size_t> stored;
@@ -33,7 +48,7 @@ Precision precision_of(std::string_view onnx_bytes) {
       return Precision::int8;
     }
     if (part.number == onnx::graph::initializer) {
-      stored[static_cast<Type>(field_of(part.text, onnx::tensor::data_type).integer)] += part.text.size();
+      stored[type_of(part.text)] += part.text.size();
     }
   }
   return stored[Type::f16] > stored[Type::f32] ? Precision::fp16 : Precision::fp32;

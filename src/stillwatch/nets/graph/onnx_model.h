@@ -17,8 +17,8 @@ struct OnnxModel {
 /// Whether the bytes hold a graph as an ONNX model does.
 bool is_onnx(std::string_view bytes);
 
-/// Whether Stillwatch wrote the model.
-bool is_ours(std::string_view onnx_bytes);
+/// Whether the model stores its weights in INT8 and within 7 bits, where no CPU's products saturate.
+bool has_narrow_weights(std::string_view onnx_bytes);
 
 /// The number format that most of a model's weights are stored in, or INT8 if it quantises anything.
 Precision precision_of(std::string_view onnx_bytes);
