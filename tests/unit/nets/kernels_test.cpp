@@ -105,6 +105,7 @@ TEST_P(Kernels, NoInputOverflowsTheNarrowSums) {
     filters.scales.assign(kBlockOutputs, 1);
     // Pixel n is the worst input for output n: the top level at each weight of one sign, and zero at the others.
     std::vector<uint8_t> input;
+    input.reserve(filters.weights.size());
     for (const int8_t weight : filters.weights) input.push_back((mean < 0 ? weight < 0 : weight > 0) ? 255 : 0);
     std::vector<uint8_t> output(static_cast<size_t>(kBlockOutputs) * kBlockOutputs);
     const Convolution job{

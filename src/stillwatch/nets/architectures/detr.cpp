@@ -60,16 +60,12 @@ class Transformer {
     Tensor learned = weights_.tensor("query_position_embeddings.weight");
     learned.shape = {1, kQueries, kChannels};
     const Value positions = layers_.constant(learned);
-    Value x;
+    Value x = attend_to_zeros("decoder.layers.0.self_attn");
     for (int i = 0; i < kBlocks; ++i) {
       const std::string name = fmt::format("decoder.layers.{}", i);
-      if (i == 0) {
-        x = attend_to_zeros(name + ".self_attn");
-      } else {
-        const Tokens tokens = place(x, positions);
-        x = attend(name + ".self_attn", tokens, tokens);
-      }
-      x = feed_forward(name, attend(name + ".encoder_attn", place(x, positions), memory));
+      const Tokens tokens = place(x, positions);
+      const Value attended = i == 0 ? x : attend(name + ".self_attn", tokens, tokens);
+      x = feed_forward(name, attend(name + ".encoder_attn", place(attended, positions), memory));
     }
     return norm("decoder.layernorm", x);
   }

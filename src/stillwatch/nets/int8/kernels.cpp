@@ -14,9 +14,9 @@ HWY_BEFORE_NAMESPACE();
 namespace stillwatch::nets::int8::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int kStepBytes = 4 * kPanelOutputs;
 
