@@ -217,7 +217,6 @@ def test_twelve_names_cover_real_footage(stillwatch, data, tmp_path):
         del kinds[None]
     right = [max(kinds.values(), default=0) for kinds in groups]
     matched = sum(kinds.total() for kinds in groups)
-    print(
-        f"of {matched} tracks, the 12 largest groups get {sum(right[:12])} right, the best 12 {sum(sorted(right)[-12:])}"
-    )
-    assert sum(sorted(right)[-12:]) >= 0.92 * matched
+    largest, best = sum(right[:12]), sum(sorted(right)[-12:])
+    print(f"of {matched} tracks, the 12 largest groups get {largest} right, and the best 12 get {best}")
+    assert best >= 0.92 * matched

@@ -5,6 +5,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/clusters.h"
+#include "stillwatch/discover/outline.h"
 
 namespace stillwatch::discover {
 namespace {
@@ -38,12 +39,19 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
   const auto take = [&](const fit::Matrix& points, std::vector<int>& rows, const ClusterOptions& how) {
     std::ranges::move(take_clusters(points, rows, how, pool, progress), std::back_inserter(groups));
   };
+  const auto take_by_outline = [&](std::vector<int>& rows, const ClusterOptions& how) {
+    const auto others = std::ranges::stable_partition(rows, [&](int track) { return is_traced(outlines[track]); });
+    const std::vector<int> untraced(others.begin(), others.end());
+    rows.erase(others.begin(), others.end());
+    take(outlines, rows, how);
+    rows.insert(rows.end(), untraced.begin(), untraced.end());
+  };
 
   std::vector<int> rest(tracks.size());
   std::iota(rest.begin(), rest.end(), 0);
   ClusterOptions by_outline{
       .separation = options.separation, .resolution = 0.14F, .longest_gap = 0.6F, .widest = 0.35F};
-  take(outlines, rest, by_outline);
+  take_by_outline(rest, by_outline);
   for (std::vector<int>& group : groups) expel_strangers(group, tracks, rest);
 
   std::map<std::optional<std::string>, std::vector<int>> by_label;
@@ -53,7 +61,7 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
       // For a kind that nothing else knows, two of one outline are enough.
       by_outline.least = 2;
       by_outline.longest_gap = 0.45F;
-      take(outlines, rows, by_outline);
+      take_by_outline(rows, by_outline);
     }
     ClusterOptions by_look{.separation = options.separation, .resolution = 0.3F};
     take(looks, rows, by_look);

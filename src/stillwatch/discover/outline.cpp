@@ -16,7 +16,7 @@ constexpr int kRings = 6;
 constexpr int kCirclesInRing = 3;
 constexpr int kAngles = 64;
 constexpr int kHarmonics = 9;
-static_assert(kOutlineLength == kHues * kHues * kShades + 2 * kRings * kHarmonics);
+static_assert(kOutlineLength == kHues * kHues * kShades + 2 * kRings * kHarmonics + 1);
 
 /// Markings blur with distance, so they count for less than shape.
 constexpr float kMarkingsWeight = 0.4F;
@@ -91,7 +91,7 @@ void add_harmonics(const cv::Mat& values, const cv::Mat& circles, float weight, 
 }  // namespace
 
 std::vector<float> outline_of(const Cutout& cutout) {
-  const auto [mask, ground_brightness] = silhouette_of(cutout);
+  const auto [mask, ground_brightness, traced] = silhouette_of(cutout);
   // The rim is mixed with the ground.
   cv::Mat inside;
   cv::erode(mask, inside, cv::getStructuringElement(cv::MORPH_RECT, {5, 5}));
@@ -112,6 +112,7 @@ std::vector<float> outline_of(const Cutout& cutout) {
   grey.convertTo(values, CV_32F, 1 / (mean + kDark / 2), -mean / (mean + kDark / 2));
   values.setTo(0, inside == 0);
   add_harmonics(values, circles, kMarkingsWeight, outline);
+  outline.push_back(traced ? 0 : 0.15F);
   return outline;
 }
 

@@ -23,6 +23,10 @@ constexpr float kSureDistance = 0.22F;
 constexpr float kLeastOutlineReach = 0.36F;
 constexpr float kLeastLookReach = 0.65F;
 
+constexpr size_t kEnoughTracks = 6;
+/// Differs from every label of a detector.
+constexpr std::string_view kNoLabel = "-";
+
 constexpr float kFar = std::numeric_limits<float>::infinity();
 
 /// How far most views are from the nearest view of another track.
@@ -83,16 +87,18 @@ Recogniser::Kind Recogniser::learn(const NamedTracks& group, int name, size_t mo
       ++found;
     }
   }
-  kind.outline_reach = kLeastOutlineReach;
-  kind.look_reach = kLeastLookReach;
-  if (group.tracks.size() < 2) return kind;
+  const size_t tracks = group.tracks.size();
+  const auto traced = [](const SeenTrack* track) { return is_traced(track->views.front().descriptor.outline); };
   const float gap = gap_between_tracks(kind.outlines, owners);
-  if (gap <= kSharpGap) kind.look_reach = 0;
-  if (group.tracks.size() < 3) return kind;
-  kind.outline_reach = std::max(kind.outline_reach, 1.7F * gap);
+  const bool sharp = gap <= kSharpGap && 2 * std::ranges::count_if(group.tracks, traced) > std::ssize(group.tracks);
+  // Two tracks say too little about how far a kind varies.
+  kind.outline_reach = std::max(kLeastOutlineReach, tracks > 2 ? 1.7F * gap : 0);
+  if (sharp) return kind;
   // Where the detector vouches for a match, looks may differ more.
   const float slack = kind.label.empty() ? 1.15F : 1.4F;
-  if (gap > kSharpGap) kind.look_reach = std::max(kind.look_reach, slack * gap_between_tracks(kind.looks, owners));
+  kind.look_reach = std::max(kLeastLookReach, tracks > 2 ? slack * gap_between_tracks(kind.looks, owners) : 0);
+  // A few vague things that the detector made nothing of are no reason to overrule it, least of all to ignore a person.
+  if (kind.label.empty() && tracks < kEnoughTracks) kind.label = kNoLabel;
   return kind;
 }
 
@@ -151,7 +157,7 @@ std::optional<int> Recogniser::recognise(std::span<const float> outline, const s
   for (const Kind& kind : kinds_) {
     const bool sharp = kind.look_reach == 0;
     const bool disputed = label && !kind.label.empty() && label != kind.label;
-    if (disputed && !sharp) continue;
+    if (sharp ? !is_traced(outline) : disputed) continue;
     for (int row = 0; row < kind.outlines.rows(); ++row) {
       const float distance = distance_between(outline, kind.outlines[row]);
       if (distance > (disputed ? kSureDistance : kind.outline_reach)) continue;

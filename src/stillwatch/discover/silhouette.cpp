@@ -92,6 +92,7 @@ Silhouette silhouette_of(const Cutout& cutout) {
     if (finds_object(change, ground_between(change, inner, outer))) return silhouette;
   }
   if (finds_object(pixels, around)) return silhouette;
+  silhouette.traced = false;
   mask = 0;
   const cv::Size2f axes(std::max(place.width, 3.0F), std::max(place.height, 3.0F));
   cv::ellipse(mask, cv::RotatedRect({place.centre().x, place.centre().y}, axes, 0), 1, cv::FILLED);

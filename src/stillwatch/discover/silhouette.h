@@ -10,6 +10,8 @@ struct Silhouette {
   /// 1 on the object and 0 elsewhere, and never all 0.
   cv::Mat mask;
   float ground_brightness = 0;
+  /// False for the ellipse.
+  bool traced = true;
 };
 
 /// The pixels of an object in its cut-out: those in the box that differ from the empty ground or, where that is not

@@ -79,5 +79,14 @@ TEST(Recogniser, KnowsLooseKindsByLookAndLabelAlsoFromItsFile) {
   }
 }
 
+TEST(Recogniser, IgnoringAFewSmudgesDoesNotDropWhatTheDetectorKnows) {
+  std::vector<SeenTrack> smudges = made_up_tracks({3});
+  for (SeenTrack& track : smudges) track.views[0].descriptor.outline.back() = 0.15F;
+  ThreadPool pool;
+  const Recogniser recogniser(std::vector<NamedTracks>{{"ignore", pointers_to(smudges)}}, pool);
+  EXPECT_EQ(recogniser.recognise(smudges[0].views[0].descriptor, std::nullopt), 0);
+  EXPECT_EQ(recogniser.recognise(smudges[0].views[0].descriptor, "car"), std::nullopt);
+}
+
 }  // namespace
 }  // namespace stillwatch::discover

@@ -15,6 +15,7 @@ inline Descriptor made_up_descriptor(int kind, float spread, cv::RNG& random) {
     std::vector<float> values(length);
     random.fill(values, cv::RNG::NORMAL, 0, spread / std::sqrt(length));
     values[kind] += 1;
+    values.back() = 0;  // As for an outline that was traced.
     return values;
   };
   return {point(kOutlineLength), point(kLookLength)};
