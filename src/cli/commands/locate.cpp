@@ -1,6 +1,8 @@
 #include "cli/locate_arguments.h"
 #include "cli/locate_summary.h"
 #include "cli/terminal.h"
+#include "stillwatch/core/error.h"
+#include "stillwatch/service/counting.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -14,10 +16,41 @@ class Locate final : public Command {
         .repeatable();
     arguments.json(json_);
     locate_.declare(arguments);
+
+    const std::string live = "Cameras";
+    arguments.flag("--udp", camera_.udp, "RTSP over UDP").group(live);
+    arguments.add("--timeout", camera_.timeout, "Seconds that a camera may stay silent").group(live);
+    arguments.add("--reconnect", camera_.reconnect, "Seconds for which a camera that fails is tried again").group(live);
+    arguments.flag("--endless", camera_.endless, "Poll a snapshot URL or loop a video, and never give up").group(live);
+
+    const std::string places = "Zones, lines and rules";
+    arguments.add("--config", counting_.config, "A configuration file of stillwatch serve").group(places);
+    arguments.add("--camera", counting_.camera, "Which of its cameras the footage is from").group(places);
+    arguments.add("--start-time", counting_.start_time, "When the footage begins, such as \"2026-03-01 07:30\"")
+        .group(places);
+    arguments.add("--counts", counting_.counts, "A .csv file of counts for each quarter of an hour").group(places);
+    arguments.add("--events", counting_.events, "A .jsonl file of events").group(places);
   }
 
   void run() override {
-    run_and_print({inputs_, {outputs_.begin(), outputs_.end()}, locate_.options()}, wants_json(json_));
+    pipeline::LocateJob job{inputs_, {outputs_.begin(), outputs_.end()}, locate_.options()};
+    job.options.read.udp = camera_.udp;
+    job.options.read.timeout = camera_.timeout;
+    job.options.read.reconnect = camera_.reconnect;
+    job.options.read.endless = camera_.endless;
+    if (counting_.config.empty()) {
+      require(counting_ == service::CountingOptions(), "--camera, --start-time, --counts and --events need --config");
+      run_and_print(job, wants_json(json_));
+      return;
+    }
+    service::Counting counting(counting_, job);
+    try {
+      run_and_print(job, wants_json(json_));
+    } catch (const Error&) {
+      counting.finish(false);
+      throw;
+    }
+    counting.finish(true);
   }
 
  private:
@@ -25,6 +58,8 @@ class Locate final : public Command {
   std::vector<std::string> outputs_;
   bool json_ = false;
   LocateArguments locate_;
+  media::ReadOptions camera_;
+  service::CountingOptions counting_;
 };
 
 const Registered<Locate> registered("locate", "Find and follow objects");

@@ -42,11 +42,13 @@ bool Hours::contains(double time) const {
   return from_minute < to_minute ? started && unfinished : started || unfinished;
 }
 
+bool Rule::covers(const std::string& camera) const { return allows(cameras, camera); }
+
 bool Rule::matches(const Event& event, const std::vector<std::string>& inside) const {
   if (kinds.empty() ? event.kind != implied_kind(*this) : !allows(kinds, event.kind)) return false;
   const auto is_listed = [&](const std::string& zone) { return allows(zones, zone); };
   const bool in_zone = is_listed(event.zone) || (event.zone.empty() && std::ranges::any_of(inside, is_listed));
-  return in_zone && allows(cameras, event.camera) && allows(labels, event.object ? label_of(*event.object) : "") &&
+  return in_zone && covers(event.camera) && allows(labels, event.object ? label_of(*event.object) : "") &&
          allows(lines, event.line) && allows(directions, event.direction) && allows(states, event.state) &&
          event.dwell.value_or(0) >= dwell &&
          (hours.empty() || std::ranges::any_of(hours, [&](const Hours& span) { return span.contains(event.time); }));

@@ -32,6 +32,7 @@ struct Rule {
   double dwell = 0;
   std::vector<Hours> hours;
 
+  bool covers(const std::string& camera) const;
   /// `inside` names the zones that the event's object is in, which count where the event has no zone of its own.
   bool matches(const Event& event, const std::vector<std::string>& inside = {}) const;
 };

@@ -89,7 +89,7 @@ LocateSummary run_job(const LocateJob& job, const std::function<void(const Locat
 
   // An input to each core beats all cores on each input, but results that wait their turn cannot keep their pictures.
   LocateOptions options = job.options;
-  const bool side_by_side = count >= 2 * options.detector.runtime.threads &&
+  const bool side_by_side = count >= 2 * options.detector.runtime.threads && !options.on_look &&
                             std::ranges::none_of(job.outputs, LocatedFile::shows_pictures) &&
                             std::ranges::none_of(inputs, media::is_url);
   ThreadPool pool(side_by_side ? std::exchange(options.detector.runtime.threads, 1) : 1);

@@ -6,6 +6,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/image/annotation.h"
+#include "stillwatch/image/blanking.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
@@ -36,7 +37,10 @@ void LocatedFile::check(const fs::path& path, const std::vector<std::string>& in
 }
 
 LocatedFile::LocatedFile(const fs::path& path, const Locator& locator)
-    : file_(path), extension_(extension_of(path)), frame_seconds_(1 / locator.options().rate) {
+    : file_(path),
+      extension_(extension_of(path)),
+      frame_seconds_(1 / locator.options().rate),
+      privacy_(locator.options().privacy) {
   if (extension_ == ".mp4") {
     video_ = std::make_unique<media::VideoWriter>(file_, locator.options().read.threads);
     return;
@@ -52,6 +56,7 @@ void LocatedFile::add(const Located& located, const image::Picture* picture) {
     if (!stream_) throw Error("cannot write {}: {}", file_.path().string(), last_system_error());
   } else {
     image_ = image::annotated(*picture, located.objects, located.size);
+    image::blank(image_, privacy_);
   }
   if (video_) {
     const bool continues = previous_ && previous_->input == located.input && previous_->time < located.time;

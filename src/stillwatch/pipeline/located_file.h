@@ -30,6 +30,7 @@ class LocatedFile {
   AtomicFile file_;
   std::string extension_;
   double frame_seconds_;
+  std::vector<Region> privacy_;
   std::ofstream stream_;
   std::unique_ptr<TextFormat> text_;
   std::unique_ptr<media::VideoWriter> video_;

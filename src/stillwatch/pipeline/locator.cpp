@@ -102,6 +102,7 @@ void Locator::go_through(const std::string& input, bool every_look, const Locate
     if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), options_.read.end));
     const bool reported = reports.takes(frame->time);
     const Located located = camera.look(*frame, reported);
+    if (options_.on_look) options_.on_look(located);
     if (reported || every_look) sink(located, *frame->picture);
   }
   if (reader.dropped() > 0)

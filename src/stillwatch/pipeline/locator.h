@@ -30,6 +30,10 @@ struct LocateOptions {
   locate::Selection selection;
   locate::TrackingOptions tracking;
   locate::PaperOptions paper;
+  /// Hears of every look, also those between the reported ones, with the inputs in order.
+  std::function<void(const Located&)> on_look;
+  /// Blanked in the pictures that are written.
+  std::vector<Region> privacy;
 };
 
 /// Takes each reported frame's objects, and the picture that they are in.
