@@ -9,21 +9,33 @@ namespace {
 constexpr Size kFine{320, 180};
 constexpr Size kCoarse{80, 45};
 constexpr double kLookSeconds = 0.95;
-constexpr double kBlindSeconds = 3;
+constexpr double kBlindSeconds = 1.9;
 /// Grey levels between neighbours that make an edge, and the share of edges that a burnt-in clock stays under.
 constexpr double kEdgeContrast = 2;
 constexpr double kBlindEdgeShare = 0.04;
-/// Grey levels by which an encoder may vary one picture from keyframe to keyframe.
-constexpr double kRecodingError = 6;
+constexpr double kMaxNoise = 3;
+/// Grey levels by which an encoder may vary one picture: in any one pixel, and on average.
+constexpr double kRecodingError = 24;
+constexpr double kMeanRecodingError = 0.15;
 constexpr double kMovedSeconds = 5;
 constexpr double kSameViewCorrelation = 0.4;
 
-/// Edge strength, which survives the switch to infrared where brightness does not.
-cv::Mat edges_of(const cv::Mat& grey) {
-  const cv::Mat coarse = image::resized(grey, kCoarse);
-  cv::Mat edges;
-  cv::Laplacian(coarse, edges, CV_32F, 1, 0.25);
-  return cv::abs(edges);
+/// Signed. Its strength survives the switch to infrared, where brightness does not.
+cv::Mat detail_of(const cv::Mat& grey) {
+  cv::Mat detail;
+  cv::Laplacian(image::resized(grey, kCoarse), detail, CV_32F, 1, 0.25);
+  return detail;
+}
+
+/// Whether two looks share hardly an edge. The noise of a dark picture makes edges too, but never the same ones.
+bool is_featureless(const cv::Mat& detail, const cv::Mat& before) {
+  std::vector<float> changes = cv::Mat(cv::abs(detail - before)).reshape(1, 1);
+  const auto median = changes.begin() + std::ssize(changes) / 2;
+  std::ranges::nth_element(changes, median);
+  const double contrast = kEdgeContrast + std::min<double>(*median, kMaxNoise);
+  const int edges =
+      cv::countNonZero(cv::min(detail, before) > contrast) + cv::countNonZero(cv::max(detail, before) < -contrast);
+  return edges < kBlindEdgeShare * kCoarse.area();
 }
 
 double correlation(const cv::Mat& a, const cv::Mat& b) {
@@ -37,36 +49,37 @@ double correlation(const cv::Mat& a, const cv::Mat& b) {
 void Health::restart() {
   status_ = Kind::online;
   looked_at_ = featureless_since_ = std::nullopt;
-  repeats_.clear();
-  other_view_ = cv::Mat();
+  detail_ = frozen_picture_ = other_view_ = cv::Mat();
 }
 
 Health::Verdict Health::look(const image::Frame& frame, bool sees_objects) {
   if (looked_at_ && frame.time < *looked_at_ + kLookSeconds) return {status_};
   looked_at_ = frame.time;
   const cv::Mat grey = frame.picture->grey(kFine);
-  cv::Mat edges = edges_of(grey);
-  const bool featureless = cv::countNonZero(edges > kEdgeContrast) < kBlindEdgeShare * kCoarse.area();
+  const cv::Mat detail = detail_of(grey);
+  const cv::Mat before = std::exchange(detail_, detail);
+  if (before.empty()) return {status_};
+  const bool featureless = is_featureless(detail, before);
   featureless_since_ = featureless && !sees_objects ? featureless_since_.value_or(frame.time) : std::optional<double>();
   status_ = is_frozen(grey, frame.time) ? Kind::frozen : Kind::online;
   if (featureless_since_ && frame.time - *featureless_since_ >= kBlindSeconds) status_ = Kind::blind;
-  cv::sqrt(edges, edges);  // So that a few hard edges, such as a clock's, do not outvote the scene.
+  cv::Mat edges;
+  cv::sqrt(cv::abs(detail), edges);  // So that a few hard edges, such as a clock's, do not outvote the scene.
   return {status_, !featureless && has_moved(edges, frame.time)};
 }
 
-// A sensor never gives the same picture twice. Its encoder may, but not for most of the time and across keyframes.
+// A still scene and a frozen picture both come as near copies of the last frame. But each keyframe of a working camera
+// brings new noise, where a frozen one's at most sharpens the picture once.
 bool Health::is_frozen(const cv::Mat& grey, double time) {
   if (frozen_seconds_ <= 0) return false;
-  if (repeats_.empty() || cv::norm(grey, frozen_picture_, cv::NORM_INF) > kRecodingError) {
-    repeats_.clear();
+  if (frozen_picture_.empty() || cv::norm(grey, frozen_picture_, cv::NORM_INF) > kRecodingError) {
     frozen_picture_ = grey;
+    renewed_at_ = {time, time};
+  } else if (cv::norm(grey, previous_, cv::NORM_L1) > kMeanRecodingError * kFine.area()) {
+    renewed_at_ = {renewed_at_[1], time};
   }
-  repeats_.emplace_back(time, !repeats_.empty() && cv::norm(grey, previous_, cv::NORM_INF) == 0);
   previous_ = grey;
-  if (time - repeats_.front().first < frozen_seconds_) return false;
-  while (time - repeats_[1].first >= frozen_seconds_) repeats_.pop_front();
-  const auto exact = std::ranges::count(repeats_, true, &std::pair<double, bool>::second);
-  return status_ == Kind::frozen ? exact > 0 : 2 * exact >= std::ssize(repeats_);
+  return time - renewed_at_[0] >= frozen_seconds_;
 }
 
 bool Health::has_moved(const cv::Mat& edges, double time) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <array>
 #include <opencv2/core/mat.hpp>
 #include <optional>
 
@@ -32,12 +32,13 @@ class Health {
   double frozen_seconds_;
   Kind status_ = Kind::online;
   std::optional<double> looked_at_;
+  cv::Mat detail_;
   std::optional<double> featureless_since_;
 
   cv::Mat previous_;
   cv::Mat frozen_picture_;
-  /// For each look since `frozen_picture_`, its time and whether it was exactly like the one before.
-  std::deque<std::pair<double, bool>> repeats_;
+  /// The last two times at which the picture had new noise.
+  std::array<double, 2> renewed_at_{};
 
   /// Edges of the usual view, and of another that has held since a time.
   cv::Mat view_;

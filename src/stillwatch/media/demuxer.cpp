@@ -174,8 +174,8 @@ double Demuxer::frame_rate() const {
 }
 
 std::string Demuxer::cause_of(int status) const {
-  if (status == AVERROR_EXIT)
-    return wall_seconds() > deadline_ ? fmt::format("no answer for {} s", timeout_) : "interrupted";
+  if (wall_seconds() > deadline_) return fmt::format("no answer for {} s", timeout_);
+  if (status == AVERROR_EXIT) return "interrupted";
   if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) return "not a video or image, or damaged or cut short";
   return error_text(status);
 }

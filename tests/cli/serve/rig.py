@@ -269,7 +269,7 @@ def send_mjpeg(handler, jpegs, rate=10):
 def render(path, seconds, size=(320, 180), rate=10, mover=None, filters="null", seed=1):
     """Writes H.264 of a textured yard with sensor noise. `mover` is FFmpeg's x and y for a 40-pixel thing in it."""
     width, height = size
-    ground = f"color=gray:s=32x18:r={rate},noise=c0s=70:c0_seed={seed},scale={width}:{height}"
+    ground = f"color=gray:s=32x18:r={rate},noise=c0s=70:c0_seed={seed},scale={width}:{height},setsar=1"
     thing = f"color=0xe04020:s=8x8:r={rate},noise=c0s=90,scale={height * 2 // 9}:-1"
     scene = f"{ground}[a];{thing}[b];[a][b]overlay={mover}" if mover else ground
     graph = f"{scene},noise=c0s=5:c0f=t,{filters}"

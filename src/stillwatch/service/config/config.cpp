@@ -82,7 +82,7 @@ void Config::check_rules() const {
     std::vector<std::string> directions;
     for (const CameraConfig& one : cameras) {
       names.push_back(one.settings.name);
-      if (!rule.cameras.empty() && std::ranges::count(rule.cameras, one.settings.name) == 0) continue;
+      if (!rule.covers(one.settings.name)) continue;
       for (const events::Zone& zone : one.layout.zones) zones.push_back(zone.name);
       for (const events::Line& line : one.layout.lines) {
         lines.push_back(line.name);

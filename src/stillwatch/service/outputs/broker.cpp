@@ -39,6 +39,11 @@ Broker::Broker(const MqttConfig& config, std::string status_topic)
     self.connected_ = answer == 0;
     if (answer != 0) self.refusal_ = mosquitto_connack_string(answer);
   });
+  // Only its log tells a certificate that is not trusted from any other "protocol error".
+  mosquitto_log_callback_set(client_.get(), [](mosquitto*, void* owner, int level, const char* text) {
+    auto& self = *static_cast<Broker*>(owner);
+    if (level == MOSQ_LOG_ERR && self.refusal_.empty()) self.refusal_ = text;
+  });
   mosquitto_publish_callback_set(client_.get(),
                                  [](mosquitto*, void* owner, int) { --static_cast<Broker*>(owner)->unconfirmed_; });
 }

@@ -78,8 +78,7 @@ std::string discovery_payload(const CameraPlan& camera, const Topics& topics, co
   }
   Json rules = Json::array();
   for (const events::Rule& rule : camera.rules) {
-    if (rule.cameras.empty() || std::ranges::count(rule.cameras, camera.config.settings.name) > 0)
-      rules.push_back(rule.name);
+    if (rule.covers(camera.config.settings.name)) rules.push_back(rule.name);
   }
   if (!rules.empty()) add("alarm", "event", "Alarm", {{"state_topic", topics.alarm}, {"event_types", rules}});
 

@@ -1,0 +1,63 @@
+#include "stillwatch/events/health.h"
+
+#include <functional>
+#include <opencv2/core.hpp>
+
+#include "stillwatch/synthetic/yard.h"
+#include "support.h"
+
+namespace stillwatch::events {
+namespace {
+
+using ::testing::ElementsAre;
+
+const synthetic::Yard& yard() {
+  static const synthetic::Yard rendered({.size = {320, 180}, .frame_rate = 1, .seconds = 30});
+  return rendered;
+}
+
+/// The changes in half a minute of the yard, as `alter` leaves it from second 5 on.
+std::vector<std::string> verdicts(const std::function<cv::Mat(const cv::Mat&, int)>& alter) {
+  Health health(10);
+  std::vector<std::string> changes;
+  Kind status = Kind::online;
+  for (int second = 0; second < yard().frames(); ++second) {
+    const cv::Mat pixels = second < 5 ? yard().render(second) : alter(yard().render(second), second);
+    const Health::Verdict verdict = health.look({second, 1.0 * second, image::picture_of(pixels)}, false);
+    if (std::exchange(status, verdict.status) != verdict.status) changes.emplace_back(name_of(status));
+    if (verdict.moved) changes.emplace_back("moved");
+  }
+  return changes;
+}
+
+TEST(Health, TrafficAndChangesOfLightAreNoTrouble) {
+  EXPECT_THAT(verdicts([](const cv::Mat& rgb, int) -> cv::Mat { return rgb * 0.6; }), ElementsAre());
+}
+
+TEST(Health, AFrozenPictureIsReportedUntilItMovesAgain) {
+  EXPECT_THAT(verdicts([](const cv::Mat& rgb, int second) { return second < 25 ? yard().render(4) : rgb; }),
+              ElementsAre("frozen", "online"));
+}
+
+TEST(Health, ACoveredLensIsBlindAndNotMovedThoughItsClockShows) {
+  const auto covered = [](const cv::Mat& rgb, int second) {
+    if (second >= 20) return rgb;
+    cv::Mat dark(rgb.size(), CV_8UC3);
+    cv::RNG(second).fill(dark, cv::RNG::NORMAL, 20, 4);
+    cv::RNG(second).fill(dark(cv::Rect(4, 4, 100, 10)), cv::RNG::UNIFORM, 0, 255);
+    return dark;
+  };
+  EXPECT_THAT(verdicts(covered), ElementsAre("blind", "online"));
+}
+
+TEST(Health, ACameraThatIsTurnedALittleIsMovedOnce) {
+  const auto turned = [](const cv::Mat& rgb, int) {
+    cv::Mat shifted;
+    cv::copyMakeBorder(rgb(cv::Rect(20, 10, 300, 170)), shifted, 0, 10, 0, 20, cv::BORDER_REFLECT);
+    return shifted;
+  };
+  EXPECT_THAT(verdicts(turned), ElementsAre("moved"));
+}
+
+}  // namespace
+}  // namespace stillwatch::events
