@@ -28,6 +28,7 @@ class Folder : public testing::Test {
   std::vector<std::string> groups() const {
     std::vector<std::string> lines;
     const Catalogue catalogue = folder.catalogue();
+    lines.reserve(catalogue.groups.size());
     for (const Group& group : catalogue.groups) {
       lines.push_back(fmt::format("{} {} {}", group.id, group.name.value_or("-"), group.members.size()));
     }

@@ -86,7 +86,7 @@ TEST(Gatherer, ReturnsWhatStaysOnceAndCutsItOutEverMoreRarely) {
 TEST(Namer, DescribesATrackAFewTimesAndFollowsAChangeOfNames) {
   const Parked scene(Kind::drum);
   const SeenTrack known{.views = {{.descriptor = {scene.outline(), std::vector<float>(kLookLength)}}}};
-  const SeenTrack twin = known;
+  const SeenTrack twin{.number = 2, .views = known.views};
   ThreadPool pool;
   const auto called = [&](const std::string& name) {
     return std::make_shared<const Recogniser>(std::vector<NamedTracks>{{name, {&known, &twin}}}, pool);
