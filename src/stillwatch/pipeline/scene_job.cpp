@@ -30,6 +30,13 @@ void classify(const ClassifyJob& job, const std::string& input, double offset, i
   }
 }
 
+/// Reports one input's progress as part of that of all.
+Progress part_of(const Progress& progress, int index, int count) {
+  return [&progress, index, count](std::string_view name, double done, double total) {
+    progress(name, index + (total > 0 ? done / total : 0), count);
+  };
+}
+
 }  // namespace
 
 std::vector<std::string> run_job(const ClassifyJob& job, const std::function<void(int, const scene::Reading&)>& sink,
@@ -49,9 +56,7 @@ std::vector<std::string> run_job(const ClassifyJob& job, const std::function<voi
 
   std::vector<std::string> failures(count);
   const auto run = [&](int index, const Sink& to) {
-    const auto overall = [&](std::string_view name, double done, double total) {
-      progress(name, count == 1 ? done : index + (total > 0 ? done / total : 0), count == 1 ? total : count);
-    };
+    const Progress overall = count == 1 ? progress : part_of(progress, index, count);
     scene::Classifier own = fresh;
     try {
       classify(job, job.inputs[index], clock, runtime.threads, job.sequence ? shared : own, to, overall);
