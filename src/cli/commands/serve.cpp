@@ -1,6 +1,5 @@
 #include <poll.h>
 #include <spdlog/spdlog.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -25,11 +24,15 @@ bool output_has_room() {
   return poll(&output, 1, 0) == 1 && output.revents == POLLOUT;
 }
 
-/// A name lookup or a network's call cannot be interrupted. All that was announced is on the disk already.
-void end_soon_whatever_happens() {
-  std::signal(SIGALRM, [](int) { _exit(0); });
-  const itimerval limit{.it_value = {1, 500'000}};
-  setitimer(ITIMER_REAL, &limit, nullptr);
+/// Ends the process if it is still there 1.5 s after a signal. A name lookup, or the loading or a call of a network,
+/// cannot be interrupted, and all that was announced is on the disk already.
+std::jthread start_watchdog() {
+  return std::jthread([](const std::stop_token& ended) {
+    for (int tenths = 0; !ended.stop_requested(); tenths += interrupted() ? 1 : 0) {
+      if (tenths == 15) _exit(0);
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+  });
 }
 
 class Serve final : public Command {
@@ -74,6 +77,7 @@ class Serve final : public Command {
   void serve() const {
     std::signal(SIGHUP, [](int) { hung_up = true; });
     for (const int otherwise_fatal : {SIGPIPE, SIGXFSZ}) std::signal(otherwise_fatal, SIG_IGN);
+    const std::jthread watchdog = start_watchdog();
     service::Service service(options_);
     spdlog::info("listening on http://{}", service.address().text());
     service::Feed::Place place;
@@ -85,7 +89,6 @@ class Serve final : public Command {
       }
       print_next_event(service.feed(), place);
     }
-    end_soon_whatever_happens();
   }
 
   void print_next_event(const service::Feed& feed, service::Feed::Place& place) const {

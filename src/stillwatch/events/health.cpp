@@ -14,6 +14,7 @@ constexpr double kBlindSeconds = 1.9;
 constexpr double kEdgeContrast = 2;
 constexpr double kBlindEdgeShare = 0.04;
 constexpr double kMaxNoise = 3;
+constexpr double kSharpContrast = 12;
 /// Grey levels by which an encoder may vary one picture: in any one pixel, and on average.
 constexpr double kRecodingError = 24;
 constexpr double kMeanRecodingError = 0.15;
@@ -52,7 +53,7 @@ void Health::restart() {
   detail_ = frozen_picture_ = other_view_ = cv::Mat();
 }
 
-Health::Verdict Health::look(const image::Frame& frame, bool sees_objects) {
+Health::Verdict Health::look(const image::Frame& frame, const std::vector<Object>& objects) {
   if (looked_at_ && frame.time < *looked_at_ + kLookSeconds) return {status_};
   looked_at_ = frame.time;
   const cv::Mat grey = frame.picture->grey(kFine);
@@ -60,6 +61,10 @@ Health::Verdict Health::look(const image::Frame& frame, bool sees_objects) {
   const cv::Mat before = std::exchange(detail_, detail);
   if (before.empty()) return {status_};
   const bool featureless = is_featureless(detail, before);
+  const bool sees_objects = std::ranges::any_of(objects, [&](const Object& object) {
+    const cv::Rect place = image::rect_of(object.box.rescaled(frame.picture->size(), kCoarse).grown(1, 1), kCoarse);
+    return object.label || (!place.empty() && cv::norm(detail(place), cv::NORM_INF) > kSharpContrast);
+  });
   featureless_since_ = featureless && !sees_objects ? featureless_since_.value_or(frame.time) : std::optional<double>();
   status_ = is_frozen(grey, frame.time) ? Kind::frozen : Kind::online;
   if (featureless_since_ && frame.time - *featureless_since_ >= kBlindSeconds) status_ = Kind::blind;

@@ -20,8 +20,8 @@ class Health {
   /// A camera is frozen after `frozen_seconds` of one picture; 0 means never.
   explicit Health(double frozen_seconds) : frozen_seconds_(frozen_seconds) {}
 
-  /// `sees_objects` says that something is being tracked, which a blind camera could not do.
-  Verdict look(const image::Frame& frame, bool sees_objects);
+  /// A camera that sees one of `objects` sharply is not blind, however plain the rest is, as in fog or snow.
+  Verdict look(const image::Frame& frame, const std::vector<Object>& objects);
   /// After a gap in the pictures. The view is remembered, since cameras get moved while they are off.
   void restart();
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <filesystem>
 #include <regex>
 
 namespace stillwatch::media {
@@ -39,7 +40,9 @@ bool is_url(const std::string& input) {
 std::string redacted(const std::string& input) {
   // A URL that was mistyped, as in rtsp:/admin:secret@camera, is taken for a file's name, and still has its password.
   static const std::regex mistyped(R"(^((?:(?:rtsp|rtmp|http)s?\W{1,4})?[\w.-]+:).*@)", std::regex::icase);
-  if (!is_url(input)) return std::regex_replace(input, mistyped, "$1***@");
+  if (std::error_code unreadable; !is_url(input)) {
+    return std::filesystem::exists(input, unreadable) ? input : std::regex_replace(input, mistyped, "$1***@");
+  }
   // Cameras also take secrets in the path, as in /user=admin_password=secret_channel=1. Nothing says where such a value
   // ends, so all up to the next parameter goes.
   static const std::regex parameter("(" + kSecretName + ")[^&]*", std::regex::icase);

@@ -48,6 +48,9 @@ def test_home_assistant_is_told_again_after_the_broker_restarts(serve, running, 
     retained = {"stillwatch/status", discovery, f"stillwatch/{key}/state", "stillwatch/quiet/state"}
     eventually(lambda: retained <= {topic for topic, _ in late.messages(".*", retained=True)})
     assert late.last("stillwatch/status") == b"online"
+    stale_will = ["-h", "127.0.0.1", "-p", str(broker.port), "-t", "stillwatch/status", "-m", "offline", "-r"]
+    subprocess.run([tool("mosquitto_pub"), *stale_will], check=True)
+    eventually(lambda: [payload for _, payload in late.messages("stillwatch/status")][-2:] == [b"offline", b"online"])
 
     (tmp_path / "site.toml").write_text(mqtt + gate + rule)
     service.ask("POST", "/api/reload")

@@ -23,7 +23,7 @@ std::vector<std::string> verdicts(const std::function<cv::Mat(const cv::Mat&, in
   Kind status = Kind::online;
   for (int second = 0; second < yard().frames(); ++second) {
     const cv::Mat pixels = second < 5 ? yard().render(second) : alter(yard().render(second), second);
-    const Health::Verdict verdict = health.look({second, 1.0 * second, image::picture_of(pixels)}, false);
+    const Health::Verdict verdict = health.look({second, 1.0 * second, image::picture_of(pixels)}, {});
     if (std::exchange(status, verdict.status) != verdict.status) changes.emplace_back(name_of(status));
     if (verdict.moved) changes.emplace_back("moved");
   }

@@ -42,8 +42,9 @@ Moment Analysis::look(const image::Frame& frame, double clock, bool hurried) {
   locate(frame, hurried);
   {
     const auto timing = times_.measure("health");
-    const events::Health::Verdict verdict = health_.look(frame, !state_.located.objects.empty());
+    const events::Health::Verdict verdict = health_.look(frame, state_.located.objects);
     set_status(verdict.status);
+    if (verdict.status == Kind::blind) state_.located.objects.clear();  // They are made of noise.
     if (verdict.moved) emit({.kind = Kind::moved});
   }
   read_scene(frame);

@@ -44,6 +44,12 @@ Broker::Broker(const MqttConfig& config, std::string status_topic)
     auto& self = *static_cast<Broker*>(owner);
     if (level == MOSQ_LOG_ERR && self.refusal_.empty()) self.refusal_ = text;
   });
+  // The broker may carry out the will of a dead connection long after its successor has said "online".
+  mosquitto_message_callback_set(client_.get(), [](mosquitto*, void* owner, const mosquitto_message* message) {
+    auto& self = *static_cast<Broker*>(owner);
+    const std::string_view status(static_cast<const char*>(message->payload), message->payloadlen);
+    if (self.connected_ && status == "offline") self.publish(self.status_topic_, "online", true);
+  });
   mosquitto_publish_callback_set(client_.get(),
                                  [](mosquitto*, void* owner, int) { --static_cast<Broker*>(owner)->unconfirmed_; });
 }
@@ -60,7 +66,7 @@ void Broker::secure() {
 }
 
 Broker::~Broker() {
-  if (!connected_) return;
+  if (!std::exchange(connected_, false)) return;
   publish(status_topic_, "offline", true);
   const double deadline = wall_seconds() + kFarewellSeconds;
   while (unconfirmed_ > 0 && wall_seconds() < deadline && mosquitto_loop(client_.get(), 20, 1) == MOSQ_ERR_SUCCESS) {
@@ -91,6 +97,7 @@ bool Broker::work(double seconds) {
   connecting_ = reported_ = false;
   retry_seconds_ = 0;
   publish(status_topic_, "online", true);
+  mosquitto_subscribe(client_.get(), nullptr, status_topic_.c_str(), 0);
   return true;
 }
 
