@@ -10,7 +10,7 @@ pkg_check_modules(Mosquitto REQUIRED IMPORTED_TARGET GLOBAL libmosquitto)
 stillwatch_library(service
   PUBLIC stillwatch::pipeline stillwatch::events
   PRIVATE httplib::httplib tomlplusplus::tomlplusplus SQLiteCpp prometheus-cpp::core CURL::libcurl OpenSSL::Crypto
-          PkgConfig::Mosquitto)
+          PkgConfig::Mosquitto opencv_imgcodecs)
 # Nothing here is hot, and its libraries are slow to optimise.
 target_compile_options(stillwatch_service PRIVATE -Og)
 set_source_files_properties(outputs/home_assistant.cpp api/system_routes.cpp
@@ -21,3 +21,13 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${description})
 file(READ ${description} text)
 file(CONFIGURE OUTPUT generated/openapi.inc CONTENT "R\"json(@text@)json\"" @ONLY)
 set_source_files_properties(api/system_routes.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+set(page ${PROJECT_SOURCE_DIR}/web)
+set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/generated/page_files.inc)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${page} ${page}/*.html ${page}/*.css ${page}/*.js ${page}/*.svg)
+list(TRANSFORM files PREPEND ${page}/ OUTPUT_VARIABLE paths)
+add_custom_command(OUTPUT ${embedded} DEPENDS ${embed} ${paths} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${page} "-DFILES=${files}" -DOUTPUT=${embedded} -P ${embed})
+target_sources(stillwatch_service PRIVATE ${embedded})
+set_source_files_properties(api/page_routes.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -6,6 +6,7 @@
 #include "stillwatch/events/clock.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/api/routes.h"
+#include "stillwatch/service/naming/names_folder.h"
 
 namespace stillwatch::service {
 namespace {
@@ -55,9 +56,11 @@ Service::Service(ServeOptions options, Config config, std::unique_ptr<http::Serv
       http_(with_token(first_.http, server->address(), data_)),
       recorder_(data_.path() / kEventsFile, first_.retention),
       history_(data_.path() / kEventsFile),
-      networks_(first_.networks, options_.progress),
+      networks_(networks_ready_for_names(first_), options_.progress),
       vitals_(first_.sensors, first_.limits, networks_),
       site_(first_, options_.shard, networks_, vitals_.governor(), recorder_),
+      teaching_(data_.path(), site_, networks_.runtime()),
+      naming_(first_, site_, networks_.runtime()),
       outputs_(options_.shard, site_, recorder_.feed(), history_),
       guard_(http_),
       router_(api::routes(*this)),
@@ -74,7 +77,7 @@ std::vector<CameraConfig> Service::check(const ServeOptions& options) {
     require(media::is_url(url) || std::filesystem::exists(url), "{}\"url\" names {}, which does not exist",
             camera.where, media::redacted(url));
   }
-  Networks networks(config.networks, options.progress);
+  Networks networks(networks_with_names(config), options.progress);
   const Vitals vitals(config.sensors, config.limits, networks);
   std::vector<CameraConfig> cameras;
   for (const auto& plan : Site::plan(config, options.shard, networks)) cameras.push_back(plan->config);

@@ -6,11 +6,13 @@
 #include "stillwatch/service/cameras/site.h"
 #include "stillwatch/service/cameras/vitals.h"
 #include "stillwatch/service/http/server.h"
+#include "stillwatch/service/naming/naming.h"
 #include "stillwatch/service/options.h"
 #include "stillwatch/service/outputs/outputs.h"
 #include "stillwatch/service/status.h"
 #include "stillwatch/service/store/data_folder.h"
 #include "stillwatch/service/store/history.h"
+#include "stillwatch/service/teaching/teaching.h"
 
 namespace stillwatch::service {
 
@@ -31,6 +33,8 @@ class Service {
   const std::filesystem::path& data() const { return data_.path(); }
   Site& site() { return site_; }
   Networks& networks() { return networks_; }
+  Teaching& teaching() { return teaching_; }
+  Naming& naming() { return naming_; }
   const EventHistory& history() const { return history_; }
   const Feed& feed() const { return recorder_.feed(); }
   const http::Guard& guard() const { return guard_; }
@@ -52,6 +56,8 @@ class Service {
   Networks networks_;
   Vitals vitals_;
   Site site_;
+  Teaching teaching_;
+  Naming naming_;
   Outputs outputs_;
   http::Guard guard_;
   http::Router router_;

@@ -20,6 +20,9 @@ void add_event_routes(http::Router& router, Service& service);
 void add_stream_routes(http::Router& router, Service& service);
 void add_session_routes(http::Router& router, Service& service);
 void add_system_routes(http::Router& router, Service& service);
+void add_teaching_routes(http::Router& router, Service& service);
+void add_naming_routes(http::Router& router, Service& service);
+void add_page_routes(http::Router& router, Service& service);
 
 /// The one that {camera} names, or a Refusal.
 std::shared_ptr<const Camera> camera_of(Service& service, const http::Request& request);

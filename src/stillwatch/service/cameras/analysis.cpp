@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "stillwatch/events/clock.h"
+#include "stillwatch/service/cameras/masked_picture.h"
 #include "stillwatch/service/cameras/view.h"
 
 namespace stillwatch::service {
@@ -97,7 +98,9 @@ void Analysis::read_scene(const image::Frame& frame) {
   }
   const auto timing = times_.measure("scene");
   if (!classifier_) classifier_.emplace(state_.plan->scene->model, state_.plan->scene->backbone);
-  const std::optional<scene::Reading> reading = classifier_->add(frame);
+  // A taught model has learned from stored frames, in which the privacy masks are black.
+  const std::optional<scene::Reading> reading =
+      classifier_->add(state_.plan->taught ? masked(frame, state_.plan->config.layout.privacy) : frame);
   if (!reading) return;
   const scene::Model& model = classifier_->model();
   SceneState scene{model.name_of(reading->steady.state), reading->steady.confidence()};

@@ -19,6 +19,7 @@ struct CameraPlan {
   CameraConfig config;
   std::vector<events::Rule> rules;
   std::shared_ptr<const SceneModel> scene;  ///< May be null.
+  bool taught = false;                      ///< Whether that is Site::taught_model().
 };
 
 struct SceneState {

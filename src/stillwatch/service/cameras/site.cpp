@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/service/naming/names_folder.h"
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -37,7 +38,8 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
       StageTimes unused;
       networks.locator().start(camera.settings.name, camera.settings.selection(), unused);
       const fs::path taught = taught_model(config.data, camera.settings.name);
-      const fs::path model = fs::exists(taught) ? taught : camera.scene_model;
+      plan.taught = fs::exists(taught);
+      const fs::path model = plan.taught ? taught : camera.scene_model;
       if (!model.empty()) plan.scene = networks.scene_model(model);
     } catch (const UsageError& error) {
       throw UsageError("{}{}", camera.where, error.what());
@@ -46,7 +48,7 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
     plans.push_back(std::make_shared<CameraPlan>(std::move(plan)));
   }
   // Discovered names can be given at any time, and other shards have other models.
-  if (config.networks.names.empty()) {
+  if (!uses_names(config)) {
     const locate::Detector* detector = networks.locator().detector();
     std::vector<std::string> labels = detector != nullptr ? detector->labels() : std::vector<std::string>();
     labels.emplace_back(locate::kUnnamed);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "stillwatch/service/config/config.h"
+
+namespace stillwatch::service {
+
+/// The folder of groups and names: the configuration's, or else one in the data folder.
+std::filesystem::path names_folder(const Config& config);
+
+/// The networks' settings, with that folder if it is there.
+NetworkConfig networks_with_names(const Config& config);
+
+/// The same, after making the folder, so that the first name takes effect without a restart.
+NetworkConfig networks_ready_for_names(const Config& config);
+
+/// Whether objects may get labels besides the detector's.
+bool uses_names(const Config& config);
+
+}  // namespace stillwatch::service

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "stillwatch/fit/refeed.h"
+#include "stillwatch/scene/model.h"
+#include "stillwatch/service/teaching/course.h"
+
+// Turns a course's labels into a model, by the same code as `stillwatch train` and `stillwatch refeed`.
+namespace stillwatch::service {
+
+/// The files of one camera's course.
+struct CourseFolder {
+  std::filesystem::path path;
+
+  std::filesystem::path course() const { return path / "course.json"; }
+  std::filesystem::path frame(int id) const { return path / (std::to_string(id) + ".frame"); }
+  std::filesystem::path model(int id) const { return path / (std::to_string(id) + ".model"); }
+};
+
+struct Fitting {
+  const Course& course;
+  CourseFolder folder;
+  std::vector<Region> privacy;
+  nets::RuntimeOptions runtime;  ///< Its progress hears of all the work.
+};
+
+struct Fitted {
+  std::optional<scene::Model> model;
+  Course::Model report;  ///< Without its id.
+  fit::Refeed::Outcome outcome = fit::Refeed::Outcome::replaced;
+};
+
+/// Each state needs so many labelled frames, or none could be held out.
+inline constexpr int kLeastLabels = 3;
+
+Fitted train_course(const Fitting& fitting);
+/// Scores the model in use on the labels that it does not know, and retrains it if it gets any wrong.
+Fitted refeed_course(const Fitting& fitting);
+
+}  // namespace stillwatch::service

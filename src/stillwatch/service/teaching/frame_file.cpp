@@ -1,0 +1,67 @@
+#include "stillwatch/service/teaching/frame_file.h"
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/core/tensor_file.h"
+#include "stillwatch/media/writer.h"
+#include "stillwatch/service/cameras/masked_picture.h"
+#include "stillwatch/service/cameras/view.h"
+
+namespace stillwatch::service {
+namespace {
+
+constexpr FileFormat kFormat{"gathered frame", 1};
+constexpr Size kMiniature{128, 72};
+const Shape kMiniatureShape = {kMiniature.height, kMiniature.width, 3};
+// The model will judge frames straight from the camera, so what it learns from must be close to those.
+constexpr int kSide = 1920;
+constexpr int kQuality = 92;
+
+std::vector<uint8_t> encoded(const image::Frame& frame) {
+  const std::string jpeg = media::encode_image(view_of(*frame.picture, {}, kSide), ".jpg", kQuality);
+  return {jpeg.begin(), jpeg.end()};
+}
+
+image::Frame decoded(const TensorFile& file, const std::string& name, double time) {
+  cv::Mat pixels = cv::imdecode(file.values<uint8_t>(name), cv::IMREAD_COLOR);
+  if (pixels.empty()) throw Error("{} is damaged", file.path().string());
+  cv::cvtColor(pixels, pixels, cv::COLOR_BGR2RGB);
+  return {.time = time, .picture = image::picture_of(pixels)};
+}
+
+}  // namespace
+
+void write_frame(const std::filesystem::path& file, const scene::Glimpse& glimpse) {
+  TensorFileWriter writer(kFormat);
+  writer.add("picture", encoded(glimpse.frame));
+  writer.add("miniature", kMiniatureShape, miniature_of(*glimpse.frame.picture).ptr<uint8_t>());
+  if (glimpse.earlier) {
+    writer.add("earlier", encoded(*glimpse.earlier));
+    writer.add("gap", std::vector{glimpse.frame.time - glimpse.earlier->time});
+  }
+  writer.write(file);
+}
+
+scene::Glimpse read_frame(const std::filesystem::path& file, const std::vector<Region>& privacy, bool with_earlier) {
+  try {
+    const TensorFile stored(file, kFormat);
+    scene::Glimpse glimpse{masked(decoded(stored, "picture", 0), privacy)};
+    if (with_earlier && stored.has("earlier")) {
+      glimpse.earlier = masked(decoded(stored, "earlier", -stored.values<double>("gap", {1})[0]), privacy);
+    }
+    return glimpse;
+  } catch (const Error& error) {
+    throw InputError("{}", error.what());
+  }
+}
+
+cv::Mat miniature_of(const image::Picture& picture) { return picture.rgb(kMiniature).clone(); }
+
+cv::Mat read_miniature(const std::filesystem::path& file) {
+  return cv::Mat(TensorFile(file, kFormat).values<uint8_t>("miniature", kMiniatureShape), true)
+      .reshape(3, kMiniature.height);
+}
+
+}  // namespace stillwatch::service
