@@ -10,6 +10,10 @@ constexpr int kLeastPixels = 16;
 /// With less of it solid, a piece is an object as dark as a shadow, or else nothing but one.
 constexpr float kSolidShare = 0.3F;
 constexpr int kLeastDetail = 4;
+/// The texture likeness above which a piece is only light, and the lower one for a piece that is as dark as shade.
+constexpr float kShowsThrough = 0.42F;
+constexpr float kShowsThroughShade = 0.3F;
+constexpr float kTraceEdge = 0.6F;
 
 /// How well the picture's fine detail points the way that the background's does, inside a piece and away from its
 /// outline: about 0 on an object, and towards 1 where the ground is only lit differently.
@@ -67,10 +71,12 @@ std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, con
     const int pixels = cv::countNonZero(piece);
     if (pixels < kLeastPixels) continue;
     // The outline of something that has gone is in the background, and not in the picture.
-    if (edge_strength(motion.grey(), outline) < 0.6F * edge_strength(background, outline)) continue;
+    if (edge_strength(motion.grey(), outline) < kTraceEdge * edge_strength(background, outline)) continue;
     const cv::Mat solid = piece & motion.solid(area);
     const bool has_body = cv::countNonZero(solid) >= kSolidShare * pixels;
-    if (texture_likeness(motion.grey()(area), background(area), piece) > (has_body ? 0.42F : 0.3F)) continue;
+    if (texture_likeness(motion.grey()(area), background(area), piece) >
+        (has_body ? kShowsThrough : kShowsThroughShade))
+      continue;
     // The blur against noise has spread it.
     const Box box = image::box_of(has_body ? cv::boundingRect(solid) + area.tl() : area);
     blobs.push_back(std::min(box.width, box.height) > 3 ? box.grown(-0.5F, -0.5F) : box);

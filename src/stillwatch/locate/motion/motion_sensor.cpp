@@ -90,6 +90,7 @@ std::optional<Motion> MotionSensor::look(const image::Frame& frame, bool needed)
   }
   previous_ = motion.grey();
   compare(motion, threshold);
+  if (motion.restarted || gain < 0.6F) noise_.reset();  // A camera turns up its gain in the dark.
   return motion;
 }
 

@@ -5,13 +5,21 @@
 namespace stillwatch::locate {
 namespace {
 
-constexpr int kMaxPixels = 300000;
+constexpr int kMaxPixels = 300'000;
+/// However large an object is, it is shown at no less than the scale that gives the whole picture this many pixels.
+constexpr float kOverviewPixels = 170'000;
 /// How large the detector likes an object to be, and the most that enlarging a small one helps.
-constexpr float kObjectPixels = 48;
+constexpr float kObjectPixels = 56;
 constexpr float kMaxZoom = 2;
+constexpr float kLeastMarginPixels = 40;
+
 /// Unspent credit is kept for this long, to meet a rush.
-constexpr float kSavingSeconds = 6;
-constexpr double kParkedRecheckSeconds = 300;
+constexpr double kSavingSeconds = 6;
+constexpr float kMoverRecheckSeconds = 2;
+constexpr float kParkedRecheckSeconds = 300;
+constexpr float kSureBelief = 0.8F;
+/// An urgency of 1 starts a call; from this one up, a track is taken along.
+constexpr float kTakenAlong = 0.6F;
 
 }  // namespace
 
@@ -19,35 +27,40 @@ Attention::Attention(const Detector& detector, Size picture, Size working)
     : detector_(detector), picture_(picture), working_(working), credit_(std::numeric_limits<double>::max()) {}
 
 double Attention::price_of(int pixels) const {
-  const double seen = detector_.fixed_size() ? detector_.fixed_size()->area() : pixels;
-  return 0.015 + 0.85e-6 * seen;
+  // Core-seconds, as measured for DETR on one desktop core. A user's network could cost anything, so it gets a price
+  // that lets it see each reported frame at the default rate and budget.
+  constexpr double kAnyNetwork = 0.2;
+  if (detector_.fixed_size()) return kAnyNetwork;
+  const bool on_gpu = detector_.batch_size() > 1;
+  const double against_int8 = on_gpu ? 0.1 : detector_.precision() == nets::Precision::int8 ? 1 : 2.4;
+  return against_int8 * (0.015 + 0.85e-6 * pixels);
 }
 
 float Attention::urgency_of(const Track& track, const Restlessness& restlessness, double time) const {
   const Opinion& opinion = track.opinion;
-  const auto waited = static_cast<float>(time - opinion.asked_at) + 0.05F;
   if (share_inside(track.box, Box::covering(working_)) < 0.3F) return 0;
+  if (track.lost_at) return track.is_named() && opinion.misses == 0 ? 1 : 0;
   if (opinion.times_asked == 0) {
-    if (track.lost_at) return 0;
+    if (track.journey.confirmed || is_massive(track, working_)) return 1;
     const float novelty = (time > track.born_at ? 1.5F : 0.5F) / (1 + restlessness.at(track.box));
-    const bool is_large = size_of(track.box) > 0.1F * size_of(Box::covering(working_));
-    return track.journey.confirmed || is_large ? 2
-                                               : std::max(novelty * 1, journey_progress(track, restlessness, working_));
+    return std::max(novelty, journey_progress(track, restlessness, working_));
   }
-  if (track.lost_at) return opinion.misses == 0 && track.is_named() ? 1 : 0;
-  // Each miss doubles the wait, so a thing with no name is soon left alone.
-  if (!track.is_named())
+  constexpr float kFrameJitter = 0.05F;  // So that the frame nearest to a whole second counts as one.
+  const float waited = static_cast<float>(time - opinion.asked_at) + kFrameJitter;
+  if (!track.is_named()) {
+    // Each miss doubles the wait, so a thing with no name is soon left alone.
     return track.parked || !track.journey.confirmed ? 0 : waited / std::exp2(opinion.misses - 1.0F);
-  const bool in_doubt = opinion.belief < 0.8F && (opinion.times_asked < 3 || !track.parked);
-  if (in_doubt) return opinion.doubt + waited;
-  return opinion.doubt + waited / static_cast<float>(track.parked ? kParkedRecheckSeconds : 4);
+  }
+  if (opinion.belief < kSureBelief && (opinion.times_asked < 3 || !track.parked)) return opinion.doubt + waited;
+  return opinion.doubt + waited / (track.parked ? kParkedRecheckSeconds : kMoverRecheckSeconds);
 }
 
 Window Attention::window_on(const Track& track) const {
   const Box box = track.box.rescaled(working_, picture_);
-  const float overview = std::sqrt(170000 / picture_.area());
+  const float overview = std::sqrt(kOverviewPixels / picture_.area());
   const float scale = std::max(std::min(kObjectPixels / size_of(box), kMaxZoom), overview);
-  const float margin = std::max((track.is_named() ? 0.5F : 1.2F) * size_of(box), 40 / scale);
+  // An unnamed box may be only a piece of its object.
+  const float margin = std::max((track.is_named() ? 0.5F : 1.2F) * size_of(box), kLeastMarginPixels / scale);
   return {box.grown(margin, margin), scale};
 }
 
@@ -56,6 +69,16 @@ Mosaic Attention::survey() const {
   const float scale = std::min(std::sqrt(static_cast<float>(kMaxPixels) / picture_.area()), kMaxZoom);
   const auto side = [&](int length) { return 32 * std::clamp(cvRound(length * scale / 32), 4, 40); };
   return {picture_, {side(picture_.width), side(picture_.height)}};
+}
+
+std::optional<Mosaic> Attention::affordable(const std::vector<Window>& windows, double budget) const {
+  Mosaic mosaic = survey_due_ ? survey() : Mosaic(windows, picture_, kMaxPixels);
+  const double price = price_of(mosaic.size().area());
+  if (price <= credit_) return mosaic;
+  // A smaller look now beats a full one after a long wait, but not after a short one.
+  const bool soon_affordable = report_gap_ < 0.5 && (price - credit_ < budget * report_gap_ || credit_ < budget);
+  if (credit_ < price / 2 || soon_affordable || survey_due_ || detector_.fixed_size()) return std::nullopt;
+  return Mosaic(windows, picture_, static_cast<int>(credit_ / price * mosaic.size().area()));
 }
 
 std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& restlessness, double time,
@@ -73,24 +96,14 @@ std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& 
   for (const Track& track : tracks) {
     const float urgency = urgency_of(track, restlessness, time);
     most_urgent = std::max(most_urgent, urgency);
-    if (urgency >= 0.6F) windows.push_back(window_on(track));
+    if (urgency >= kTakenAlong) windows.push_back(window_on(track));
   }
   if (most_urgent < 1) return std::nullopt;
 
-  Mosaic mosaic = survey_due_ ? survey() : Mosaic(windows, picture_, kMaxPixels);
-  const double price = price_of(mosaic.size().area());
-  if (price > credit_) {
-    // A smaller look now beats a full one after a long wait, but not after a short one.
-    const double share = credit_ / price;
-    if (share < 0.5F || (price - credit_ < budget * report_gap_ && report_gap_ < 0.5) || detector_.fixed_size() ||
-        survey_due_)
-      return std::nullopt;
-    if (report_gap_ < 0.5 && credit_ < budget) return std::nullopt;
-    mosaic = Mosaic(windows, picture_, static_cast<int>(share * mosaic.size().area()));
-  }
-  credit_ -= price_of(mosaic.size().area());
+  std::optional<Mosaic> mosaic = affordable(windows, budget);
+  if (!mosaic) return std::nullopt;
+  credit_ -= price_of(mosaic->size().area());
   survey_due_ = false;
-  if (calls_++ % 2 == 1 && 1 > 0) mosaic.mirror();
   return mosaic;
 }
 

@@ -28,6 +28,7 @@ class Attention {
   float urgency_of(const Track& track, const Restlessness& restlessness, double time) const;
   Window window_on(const Track& track) const;
   Mosaic survey() const;
+  std::optional<Mosaic> affordable(const std::vector<Window>& windows, double budget) const;
   double price_of(int pixels) const;
 
   const Detector& detector_;
@@ -38,7 +39,6 @@ class Attention {
   std::optional<double> reported_at_;
   double report_gap_ = 1;
   bool survey_due_ = true;
-  int64_t calls_ = 0;
 };
 
 }  // namespace stillwatch::locate

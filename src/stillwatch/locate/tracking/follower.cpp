@@ -5,9 +5,14 @@
 namespace stillwatch::locate {
 namespace {
 
+/// Shares of a box: the most that changes in a still one, and the least foreground that shows something to be in it.
 constexpr float kStillShare = 0.02F;
 constexpr float kSupportShare = 0.12F;
+/// The likeness under which a box no longer shows its object.
 constexpr float kSameLook = 0.55F;
+/// In sizes of the object a second: how fast it may go, and how far it may depart from a known speed.
+constexpr float kTopSpeed = 6;
+constexpr float kSwerveSpeed = 2.5F;
 constexpr double kParkSeconds = 1.5;
 /// How long a box may go on by its speed alone, as it must behind another object.
 constexpr double kCoastSeconds = 1.5;
@@ -35,7 +40,7 @@ void take_step(Track& track, const Box& to, const Motion& motion) {
   // Raindrops and leaves look alike, so a chain of them can fit by chance; but not at a steady speed.
   const float swerve = length_of({speed.x - before.x, speed.y - before.y}) * motion.seconds;
   if (!track.is_object() && swerve > 0.5F * length_of(step) + 0.7F) track.journey = {};
-  track.velocity = {std::lerp(before.x, speed.x, 0.6F), std::lerp(before.y, speed.y, 0.6F)};
+  track.velocity = {std::lerp(before.x, speed.x, 0.5F), std::lerp(before.y, speed.y, 0.5F)};
   track.journey.travel = {track.journey.travel.x + step.x, track.journey.travel.y + step.y};
   track.journey.path += length_of(step);
   track.journey.steps += length_of(step) > 0.2F ? 1 : 0;
@@ -44,25 +49,31 @@ void take_step(Track& track, const Box& to, const Motion& motion) {
   track.fitted_at = motion.time;
 }
 
+/// Where a moving track's pixels are now, if that is clear.
+std::optional<Box> find_mover(const Track& track, const Box& expected, std::vector<Box>& others, const Motion& motion,
+                              Carrier& carrier, ThreadPool& pool) {
+  if (share_set(motion.changed, hull(track.box, expected)) < kStillShare &&
+      likeness(track.anchor, motion.grey(), track.box) > 0.97F) {
+    return track.box;
+  }
+  // Only those in front hide it, and on the ground that is those whose feet are lower.
+  std::erase_if(others,
+                [&](const Box& other) { return other.bottom() < track.box.bottom() - 0.1F * track.box.height; });
+  const float seconds = std::max(static_cast<float>(motion.seconds), 0.15F);
+  Carrier::Request request{track.anchor, expected,
+                           std::min((track.velocity ? kSwerveSpeed : kTopSpeed) * seconds, 1.5F),
+                           track.anchor_foreground};
+  // With no foreground to go by, its first step goes by what changed, and later ones by its whole box.
+  if (track.in_background) request.own_pixels = track.velocity ? cv::Mat() : motion.changed;
+  const Point back = step_between(track.box, track.anchor.box);
+  for (const Box& other : others) request.hidden.push_back(other.moved(back.x, back.y));
+  return carrier.carry(request, motion, pool);
+}
+
 void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, Carrier& carrier, ThreadPool& pool) {
   const Point velocity = track.velocity.value_or(Point());
   const Box expected = track.box.moved(velocity.x * motion.seconds, velocity.y * motion.seconds);
-  std::optional<Box> found;
-  if (share_set(motion.changed, hull(track.box, expected)) < kStillShare &&
-      likeness(track.anchor, motion.grey(), track.box) > 0.97F) {
-    found = track.box;
-  } else {
-    const float reach =
-        std::min((track.velocity ? 2.5F : 6.0F) * static_cast<float>(std::max(motion.seconds, 0.15)), 1.5F);
-    // Only those in front hide it, and on the ground that is those whose feet are lower.
-    std::erase_if(others,
-                  [&](const Box& other) { return other.bottom() < track.box.bottom() - 0.1F * track.box.height; });
-    const Point back = step_between(track.box, track.anchor.box);
-    for (Box& other : others) other = other.moved(back.x, back.y);
-    const cv::Mat own = track.velocity || !track.in_background ? track.anchor_foreground : motion.changed;
-    found = carrier.carry(
-        {track.anchor, expected, reach, track.in_background && track.velocity ? cv::Mat() : own, others}, motion, pool);
-  }
+  std::optional<Box> found = find_mover(track, expected, others, motion, carrier, pool);
   if (found && track.lost_at && likeness(track.anchor, motion.grey(), *found) < kSameLook) found.reset();
 
   const bool stands_out = share_set(motion.foreground, found.value_or(expected)) > kSupportShare;
@@ -102,8 +113,31 @@ void follow_parked(Track& track, const std::vector<Box>& others, const Motion& m
   if (!others.empty()) return;
   if (in_place < 0.8F) track.opinion.doubt += motion.seconds;
   note_seen(track, in_place > kSameLook, motion.time);
-  if (in_place > 0.8F && !stirred)
-    track.anchor = {motion.grey(), track.box, motion.exposure};  // The light changes over hours.
+  // The light changes over hours.
+  if (in_place > 0.8F && !stirred) track.anchor = {motion.grey(), track.box, motion.exposure};
+}
+
+void park(Track& track, const Motion& motion, Background& background) {
+  // An unnamed track that stops on nothing, or on a scrap of what it was, has lost its object.
+  const bool is_remnant =
+      share_set(motion.foreground, track.box) < 0.25F || size_of(track.box) < 0.6F * track.whole_size;
+  if (is_remnant && !track.is_named()) track.journey = {};
+  const cv::Rect area = image::rect_of(track.box.grown(2, 2), motion.size());
+  Background::Patch ground = background.absorb(area, motion.planes);
+  if (!track.in_background) track.ground = std::move(ground);
+  track.ground_corner = area.tl();
+  track.parked = track.in_background = true;
+  track.velocity.reset();
+}
+
+void leave_rest(Track& track, const Motion& motion, Background& background) {
+  if (track.parked && !track.ground[0].empty()) {
+    background.restore(std::exchange(track.ground, {}), track.ground_corner);
+    track.in_background = false;
+  }
+  track.parked = track.covered = false;
+  track.rest = track.box;
+  track.rested_at = motion.time;
 }
 
 }  // namespace
@@ -130,36 +164,18 @@ void follow(Tracks& tracks, const Motion& motion, Carrier& carrier, ThreadPool& 
 
 void settle(Tracks& tracks, const Motion& motion, Background& background) {
   for (Track& track : tracks) {
-    const auto area_of = [&](const Box& box) { return image::rect_of(box.grown(2, 2), motion.size()); };
     if (track.lost_at) continue;
+    const bool has_rested =
+        !track.parked && motion.time - track.rested_at >= kParkSeconds && track.fitted_at == motion.time;
     if (length_of(step_between(track.rest, track.box)) > std::max(0.1F * size_of(track.box), 1.5F)) {
-      if (track.parked && !track.ground[0].empty()) {
-        background.restore(std::exchange(track.ground, {}), track.ground_corner);
-        track.in_background = false;
-      }
-      track.parked = track.covered = false;
-      track.rest = track.box;
-      track.rested_at = motion.time;
-    } else if (!track.parked && motion.time - track.rested_at >= kParkSeconds && track.fitted_at == motion.time &&
-               (track.is_object() || track.opinion.sightings > 0) && movers_over(track, tracks).empty()) {
-      const bool is_remnant =
-          share_set(motion.foreground, track.box) < 0.25F || size_of(track.box) < 0.6F * track.whole_size;
-      if (is_remnant && !track.is_named()) track.journey = {};
-      Background::Patch ground = background.absorb(area_of(track.box), motion.planes);
-      if (!track.in_background) track.ground = std::move(ground);
-      track.ground_corner = area_of(track.box).tl();
-      track.parked = track.in_background = true;
-      track.velocity.reset();
+      leave_rest(track, motion, background);
+    } else if (has_rested && (track.is_object() || track.opinion.sightings > 0) && movers_over(track, tracks).empty()) {
+      park(track, motion, background);
     }
     if (!track.parked && share_set(motion.foreground, track.box) > 0.5F) track.in_background = false;
     track.whole_size =
         std::max(size_of(track.box), track.whole_size * std::exp(-0.15F * static_cast<float>(motion.seconds)));
     if (track.fitted_at == motion.time) {
-      if (track.is_object() && (!track.appearance || movers_over(track, tracks).empty())) {
-        const Appearance now = appearance_in(motion, track.box);
-        if (!track.appearance) track.appearance = now;
-        track.appearance->move_towards(now, 0.15F);
-      }
       track.anchor = {motion.grey(), track.box, motion.exposure};
       track.anchor_foreground = track.parked ? cv::Mat() : motion.foreground;
     }

@@ -8,7 +8,8 @@ namespace stillwatch::locate {
 namespace {
 
 constexpr int kStride = 32;
-constexpr int kLeastSide = 352;
+/// DETR's boxes are loose in a smaller image, however large the objects in it.
+constexpr int kLeastSide = 384;
 constexpr size_t kMaxTiles = 4;
 /// A seam confuses the detector, so one window may cost this much more than the two that it replaces.
 constexpr float kJoinAllowance = 2.5F;
@@ -106,7 +107,6 @@ cv::Mat Mosaic::render(const image::Picture& picture) const {
   cv::Mat canvas(size_.height, size_.width, CV_8UC3, cv::Scalar::all(114));
   for (const auto& [source, place] : tiles_)
     picture.rgb_part(source, {place.width, place.height}).copyTo(canvas(place));
-  if (mirrored_) cv::flip(canvas, canvas, 1);
   return canvas;
 }
 
@@ -119,7 +119,6 @@ bool Mosaic::shows_whole(const Tile& tile, const Box& box) const {
 std::vector<Object> Mosaic::to_picture(std::vector<Object> objects) const {
   std::vector<Object> placed;
   for (Object& object : objects) {
-    if (mirrored_) object.box.left = size_.width - object.box.right();
     const auto tile = std::ranges::find_if(
         tiles_, [&](const Tile& t) { return share_inside(object.box, image::box_of(t.place)) > 0.8F; });
     if (tile == tiles_.end()) continue;

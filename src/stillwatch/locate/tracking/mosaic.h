@@ -25,9 +25,6 @@ class Mosaic {
         size_(size),
         tiles_{{{0, 0, picture.width, picture.height}, {0, 0, size.width, size.height}}} {}
 
-  /// Shows everything mirrored, which gets a second opinion on an unchanged scene for the price of the first.
-  void mirror() { mirrored_ = true; }
-
   Size size() const { return size_; }
   cv::Mat render(const image::Picture& picture) const;
 
@@ -48,7 +45,6 @@ class Mosaic {
   Size picture_;
   Size size_;
   std::vector<Tile> tiles_;
-  bool mirrored_ = false;
 };
 
 }  // namespace stillwatch::locate

@@ -12,6 +12,15 @@ namespace {
 /// Bounds the work in a blizzard. The largest pieces are kept.
 constexpr size_t kMaxBlobs = 600;
 
+/// The travel that shows something to be an object: this share of its own size, within these shares of the frame's.
+constexpr float kTravelInSizes = 0.2F;
+constexpr float kLeastTravel = 0.008F;
+constexpr float kMostTravel = 0.04F;
+/// Travel over the length of the path.
+constexpr float kStraight = 0.85F;
+/// The most by which a restless place multiplies what is needed, less one.
+constexpr float kMostUnrest = 5;
+
 float overlap(const Box& a, const Box& b) { return std::max(share_inside(a, b), share_inside(b, a)); }
 
 bool is_outlined(const Track& track) { return !track.is_named() && !track.parked; }
@@ -155,15 +164,22 @@ void outline_movers(Tracks& tracks, const Motion& motion, const cv::Mat& backgro
   }
 }
 
+bool is_massive(const Track& track, Size frame) {
+  return size_of(track.box) > 0.09F * size_of(Box::covering(frame)) && track.fill > 0.5F;
+}
+
 float journey_progress(const Track& track, const Restlessness& restlessness, Size frame) {
   const Journey& journey = track.journey;
   const float distance = length_of(journey.travel);
-  if (distance < 0.85F * journey.path) return 0;
+  if (distance < kStraight * journey.path) return 0;
   const float scene = size_of(Box::covering(frame));
   const float needed =
-      std::clamp(0.2F * size_of(track.box), (track.opinion.misses > 0 ? 0.03F : 0.008F) * scene, 0.04F * scene);
+      std::clamp(kTravelInSizes * size_of(track.box),
+                 (track.opinion.misses > 0 ? kTravelAgainstDetector : kLeastTravel) * scene, kMostTravel * scene);
   // What the detector has named needs no more than a still place does.
-  float unrest = track.is_named() ? 0 : std::min(restlessness.at(track.box) * 0.5F + restlessness.everywhere(), 5.0F);
+  float unrest = track.is_named() || is_massive(track, frame)
+                     ? 0
+                     : std::min(restlessness.at(track.box) * 0.5F + restlessness.everywhere(), kMostUnrest);
   unrest *= std::min(1.0F, 0.04F * scene / size_of(track.box));  // Leaves and drops are small.
   return std::min(distance / (needed * (1 + unrest)), journey.steps / (2 + 0.8F * unrest));
 }

@@ -10,6 +10,9 @@ namespace stillwatch::locate {
 /// is new.
 void outline_movers(Tracks& tracks, const Motion& motion, const cv::Mat& background);
 
+/// Too large and too solid to be leaves or rain.
+bool is_massive(const Track& track, Size frame);
+
 /// How much of the way a track has gone that would show it to be an object: 1 is enough.
 float journey_progress(const Track& track, const Restlessness& restlessness, Size frame);
 

@@ -7,8 +7,8 @@ namespace stillwatch::locate {
 namespace {
 
 // All in log-odds.
-constexpr float kUnderTypical = 2.3F;
-constexpr float kLowestBar = 0.5F;
+constexpr float kUnderTypical = 2.6F;
+constexpr float kLowestBar = 1.2F;
 constexpr float kHighestBar = 2.3F;
 constexpr float kUselessUnder = 1.5F;
 
@@ -30,6 +30,7 @@ void ScoreBar::start_from(const std::vector<Object>& answer) {
     for (const Object& object : answer) {
       if (group_of(object) == group && log_odds(object.score) >= usual_) odds.push_back(log_odds(object.score));
     }
+    crowd_[group] = odds.size();
     if (!typical_[group] && !odds.empty()) typical_[group] = odds[odds.size() / 2];
   }
 }
@@ -41,7 +42,10 @@ void ScoreBar::learn(const Object& object) {
 
 float ScoreBar::strength_of(const Object& object) const {
   const std::optional<float> typical = fixed_ ? std::nullopt : typical_[group_of(object)];
-  const float bar = typical ? std::clamp(*typical - kUnderTypical, usual_ - kLowestBar, usual_ + kHighestBar) : usual_;
+  // In a crowd, objects hide parts of each other, and score less for it.
+  const float crowding = 0.25F * std::max(static_cast<float>(crowd_[group_of(object)]) - 7, 0.0F);
+  const float bar =
+      typical ? std::clamp(*typical - kUnderTypical - crowding, usual_ - kLowestBar, usual_ + kHighestBar) : usual_;
   return score_of(0.7F * (log_odds(object.score) - bar));
 }
 

@@ -22,7 +22,8 @@ class ScoreBar {
 
   /// The score under which a sighting is of no use.
   float least_useful_score() const;
-  /// Until something has travelled, the surer half of an answer, best first, stands in for real objects.
+  /// Takes each answer, best first, before its sightings are judged. Until something has travelled, its surer half
+  /// stands in for real objects.
   void start_from(const std::vector<Object>& answer);
   /// Takes a sighting of something that has shown by travelling that it is real.
   void learn(const Object& object);
@@ -34,6 +35,8 @@ class ScoreBar {
   bool fixed_;
   /// Typical log-odds of other things and of people.
   std::array<std::optional<float>, 2> typical_;
+  /// How many of each the last answer was sure of.
+  std::array<size_t, 2> crowd_{};
 };
 
 }  // namespace stillwatch::locate

@@ -8,6 +8,21 @@
 namespace stillwatch::locate {
 namespace {
 
+/// Boxes that overlap by more than this are of one object.
+constexpr float kSameObjectIou = 0.5F;
+constexpr float kSameBoxIou = 0.6F;
+/// In log-odds.
+constexpr float kMuchWeaker = 1.2F;
+/// Of overlap, score and looks, in matching sightings to tracks. Overlap weighs 1.
+constexpr float kScoreWeight = 0.3F;
+constexpr float kLooksWeight = 1.2F;
+/// How much of a belief one answer replaces.
+constexpr float kRaiseGain = 0.6F;
+constexpr float kLowerGain = 0.4F;
+constexpr float kMissGain = 0.3F;
+/// It says little that the detector missed something that it was shown smaller than this.
+constexpr float kFairViewPixels = 24;
+
 bool is_furnishing(const std::string& label) {
   static const std::set<std::string> labels = {
       "apple",         "backpack",     "banana",        "baseball bat", "baseball glove", "bed",       "bench",
@@ -26,16 +41,16 @@ bool may_be_one_thing(const std::string& a, const std::string& b) { return is_pe
 
 double affinity(const Track& track, const Object& object, const Appearance& appearance, double time) {
   const float unmeasured = static_cast<float>(track.parked ? 0 : time - track.fitted_at);
+  // The longer a box has only been predicted, the further off it may be.
   const float slack = (track.parked ? 0 : 0.15F + 0.3F * unmeasured) * size_of(object.box);
   const float overlap = iou(track.box.grown(slack, slack), object.box.grown(slack, slack));
   if (overlap < (track.parked ? 0.35F : 0.25F)) return 0;
   const bool other_kind = track.is_named() && std::ranges::none_of(track.opinion.votes, [&](const auto& vote) {
                             return may_be_one_thing(vote.first, *object.label);
                           });
-  if (track.covered && overlap < 0.6F) return 0;
-  if (other_kind && overlap < 0.6F) return 0;
+  if ((track.covered || other_kind) && overlap < kSameBoxIou) return 0;
   const float unlike = track.appearance ? track.appearance->distance_to(appearance) : 0.5F;
-  return (overlap + 0.3F * object.score + 0.7F * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
+  return (overlap + kScoreWeight * object.score + kLooksWeight * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
          (track.lost_at ? 0.8 : 1);
 }
 
@@ -45,43 +60,51 @@ void note_asked(Opinion& opinion, double time) {
   opinion.doubt = 0;
 }
 
-void note_sighting(Track& track, const Object& object, ScoreBar& bar, const Motion& motion) {
-  Opinion& opinion = track.opinion;
-  const float strength = bar.strength_of(object);
-  if (track.journey.confirmed && !track.parked) bar.learn(object);
-  const float gain = strength > opinion.belief ? 0.6F : 0.4F;
-  opinion.belief = opinion.sightings == 0 && opinion.misses == 0 ? strength : std::lerp(opinion.belief, strength, gain);
-  opinion.score = object.score;
-  opinion.votes[*object.label] += object.score;
-  const bool has_own_box = opinion.sightings > 0 && !track.lost_at && track.fitted_at == motion.time;
-  ++opinion.sightings;
-  opinion.misses = 0;
-  note_asked(opinion, motion.time);
-
-  const bool stays = track.parked && iou(track.box, object.box) > 0.6F;
+/// A parked box averages its sightings; a carried one gives way to a sighting as far as that is strong.
+void move_to(Track& track, const Box& seen, float strength, const Motion& motion) {
   const Box before = track.box;
-  track.box = blended(track.box, object.box, stays ? 0.4F : has_own_box ? std::lerp(0.6F, 1.0F, strength) : 1);
-  if (iou(before, track.box) > 0.6F)
-    track.rest = track.rest.moved(step_between(before, track.box).x, step_between(before, track.box).y);
+  float share = 1;
+  if (track.parked && iou(before, seen) > kSameBoxIou) {
+    share = 0.4F;
+  } else if (track.opinion.sightings > 0 && !track.lost_at && track.fitted_at == motion.time) {
+    share = std::lerp(0.6F, 1.0F, strength);
+  }
+  track.box = blended(before, seen, share);
+  const Point step = step_between(before, track.box);
+  if (iou(before, track.box) > kSameBoxIou) track.rest = track.rest.moved(step.x, step.y);  // Jitter is not movement.
   if (iou(before, track.box) < 0.3F) track.velocity.reset();
-  track.in_background = track.parked || share_set(motion.foreground, track.box) < 0.25F;
-  if (share_set(motion.foreground, track.box) < 0.1F && !track.parked && strength < 0.5F) track.journey = {};
+  track.fill = share_set(motion.foreground, track.box);
+  track.in_background = track.parked || track.fill < 0.25F;
   track.fitted_at = motion.time;
   track.lost_at.reset();
 }
 
+void note_sighting(Track& track, const Object& object, ScoreBar& bar, const Motion& motion) {
+  Opinion& opinion = track.opinion;
+  const float strength = bar.strength_of(object);
+  if (track.journey.confirmed && !track.parked) bar.learn(object);
+  const float gain = strength > opinion.belief ? kRaiseGain : kLowerGain;
+  opinion.belief = opinion.sightings == 0 && opinion.misses == 0 ? strength : std::lerp(opinion.belief, strength, gain);
+  opinion.score = object.score;
+  opinion.votes[*object.label] += object.score;
+  move_to(track, object.box, strength, motion);
+  ++opinion.sightings;
+  opinion.misses = 0;
+  note_asked(opinion, motion.time);
+  // A faint look-alike in the scenery must not inherit the journey of whatever passed it.
+  if (track.fill < 0.1F && !track.parked && strength < kBelieved) track.journey = {};
+}
+
 void note_miss(Track& track, float pixels_shown, const Motion& motion) {
   Opinion& opinion = track.opinion;
-  note_asked(opinion, motion.time);
-  const bool was_named = track.is_named();
-  ++opinion.misses;
   // It may have slid off the object onto the scenery, so only new travel will show that something is there.
-  if (was_named && !track.parked) track.journey = {};
-  if (track.id == 0 || opinion.misses == 1)
-    track.journey.confirmed =
-        track.journey.confirmed && length_of(track.journey.travel) > 0.03F * size_of(Box::covering(motion.size()));
-  // It says little that the detector missed something that it was shown tiny.
-  opinion.belief *= 1 - 0.45F * std::min(pixels_shown / 24, 1.0F);
+  if (track.is_named() && !track.parked) track.journey = {};
+  note_asked(opinion, motion.time);
+  ++opinion.misses;
+  const bool went_far =
+      length_of(track.journey.travel) > kTravelAgainstDetector * size_of(Box::covering(motion.size()));
+  if (!went_far && (track.id == 0 || opinion.misses == 1)) track.journey.confirmed = false;
+  opinion.belief *= 1 - kMissGain * std::min(pixels_shown / kFairViewPixels, 1.0F);
 }
 
 }  // namespace
@@ -99,9 +122,10 @@ std::vector<Object> tidy_sightings(std::vector<Object> objects, const Selection&
     bool repeats = false;
     for (const Object& better : kept) {
       const bool alike = may_be_one_thing(*better.label, *object.label);
-      repeats = repeats || iou(better.box, object.box) > (alike ? 0.55F : 0.7F);
-      if (alike && log_odds(better.score) - log_odds(object.score) > 1.2F)
+      repeats = repeats || iou(better.box, object.box) > (alike ? kSameObjectIou : 0.7F);
+      if (alike && log_odds(better.score) - log_odds(object.score) > kMuchWeaker) {
         covered += share_inside(object.box, better.box);
+      }
     }
     if (!repeats && covered < 0.5F) kept.push_back(std::move(object));
   }
@@ -135,7 +159,7 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     // A box that lies on something that was seen is a second box on it, or a part of it, or a group of several.
     float covered = 0;
     for (const Object& object : objects) {
-      if (bar.strength_of(object) >= 0.5F) covered += share_inside(track.box, object.box);
+      if (bar.strength_of(object) >= kBelieved) covered += share_inside(track.box, object.box);
     }
     if (covered > 0.5F) {
       if (track.is_named()) track.opinion.belief *= 0.7F;

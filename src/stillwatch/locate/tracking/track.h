@@ -24,18 +24,24 @@ inline Box blended(const Box& from, const Box& to, float share) {
           std::lerp(from.width, to.width, share), std::lerp(from.height, to.height, share)};
 }
 
+/// What something must travel, as a share of the frame's size, to be an object although the detector sees none.
+inline constexpr float kTravelAgainstDetector = 0.03F;
+
 /// What tells travel from swaying and flicker: steps that add up.
 struct Journey {
   Point travel;
-  float path = 0;
-  float furthest = 0;
+  float path = 0;      ///< The sum of the steps' lengths.
+  float furthest = 0;  ///< The longest that `travel` has been.
   int steps = 0;
   bool confirmed = false;
 };
 
+/// The belief, or the strength of a sighting, that is enough by itself.
+inline constexpr float kBelieved = 0.5F;
+
 /// What the detector has said of a track.
 struct Opinion {
-  /// From 0 to 1, where 0.5 is the detector's usual threshold: a running mean of its scores, with misses as 0.
+  /// From 0 to 1: a running mean of its sightings' strengths, with misses as 0.
   float belief = 0;
   float score = 0;
   std::map<std::string, float> votes;
@@ -57,6 +63,7 @@ struct Track {
 
   double born_at = 0;
   double fitted_at = 0;    ///< When its box was last measured, and not just predicted.
+  float fill = 0;          ///< The share of its box that is foreground.
   double outlined_at = 0;  ///< When it last had foreground that no named object explains.
   std::optional<double> lost_at;
   /// Seconds for which it has moved as one with an older track.
@@ -73,23 +80,29 @@ struct Track {
   bool disturbed = false;
   /// It is parked, and something is passing in front of it.
   bool covered = false;
+  /// What lies under it while it is parked, if that was ever seen.
   Background::Patch ground;
   cv::Point ground_corner;
 
   /// Learned only while nothing overlaps it.
   std::optional<Appearance> appearance;
+  /// When it last overlapped each of these ids.
+  std::map<int, double> met;
   /// Its size before anything hid part of it.
   float whole_size = 0;
 
   Journey journey;
   Opinion opinion;
 
+  /// Whether the detector's word stands. It needs less where travel or solid foreground backs it.
   bool is_named() const {
-    return (opinion.misses == 0 || parked) && opinion.belief >= (journey.confirmed && !parked ? 0.25F : 0.5F);
+    const bool is_backed = !parked && (journey.confirmed || fill > 0.6F);
+    return (opinion.misses == 0 || parked) && opinion.belief >= (is_backed ? kBelieved / 2 : kBelieved);
   }
   /// A label outlasts a miss or two, as long as the object's own pixels lead on.
-  bool has_label() const { return is_named() || opinion.belief >= 0.15F; }
+  bool has_label() const { return opinion.belief >= 0.3F * kBelieved; }
   bool is_object() const { return journey.confirmed || is_named(); }
+  bool is_reported() const { return id != 0 && is_object() && !lost_at; }
   bool is_moving() const { return !parked && !lost_at; }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stillwatch/locate/tracking/follower.h"
+#include "stillwatch/locate/tracking/identity.h"
 #include "stillwatch/locate/tracking/movers.h"
 
 namespace stillwatch::locate {
@@ -20,8 +21,7 @@ constexpr float kLeastFill = 0.3F;
 /// Confirms a journey that has gone far enough, and forgets one that came back, as a branch does.
 void judge_journey(Track& track, const Motion& motion, const Restlessness& restlessness) {
   Journey& journey = track.journey;
-  const bool has_body =
-      track.is_named() || (track.outlined_at == motion.time && share_set(motion.foreground, track.box) > kLeastFill);
+  const bool has_body = track.is_named() || (track.outlined_at == motion.time && track.fill > kLeastFill);
   if (!track.lost_at && has_body && journey_progress(track, restlessness, motion.size()) >= 1) journey.confirmed = true;
   const float travel = length_of(journey.travel);
   journey.furthest = std::max(journey.furthest, travel);
@@ -37,21 +37,6 @@ bool clings(const Track& track, const Tracks& tracks) {
     return other.is_named() && other.is_moving() && track.box.area() < 0.7F * other.box.area() &&
            !intersection(other.box.grown(near, near), track.box).empty();
   });
-}
-
-/// Takes the id of the object that went out of sight near this one and looked most like it; 0 if there is none.
-int inherit_id(const Track& track, Tracks& tracks, const Motion& motion) {
-  const Appearance appearance = appearance_in(motion, track.box);
-  Track* best = nullptr;
-  float least = 1;
-  for (Track& other : tracks) {
-    if (other.id == 0 || other.parked || (other.is_object() && !other.lost_at) || !other.appearance) continue;
-    const float reach = other.whole_size * (1.0F + 0.7F * static_cast<float>(motion.time - other.fitted_at));
-    const float cost = std::hypot(length_of(step_between(other.box, track.box)) / reach,
-                                  0.9F * other.appearance->distance_to(appearance));
-    if (cost < least) std::tie(least, best) = std::pair(cost, &other);
-  }
-  return best != nullptr ? std::exchange(best->id, 0) : 0;
 }
 
 Object object_of(const Track& track, const Box& box) {
@@ -96,6 +81,7 @@ void Tracker::advance(const image::Frame& frame, const Selection& selection) {
 }
 
 void Tracker::judge(Track& track, const Selection& selection) {
+  track.fill = share_set(motion_.foreground, track.box);
   judge_journey(track, motion_, restlessness_);
   const double now = motion_.time;
   const bool outlined = track.outlined_at == now;
@@ -133,18 +119,25 @@ void Tracker::learn_background() {
   sensor_.learn(motion_, occupied);
 }
 
+void Tracker::give_ids() {
+  for (Track& track : tracks_) {
+    if (track.id != 0 || !track.is_object() || track.lost_at || (!track.is_named() && clings(track, tracks_))) continue;
+    track.id = inherit_id(track, tracks_, motion_);
+    if (track.id == 0) track.id = ++last_id_;
+  }
+}
+
 std::vector<Object> Tracker::finish() {
   if (changed_ || answered_) {
     const auto timing = times_.measure("background");
     settle(tracks_, motion_, sensor_.background());
     if (changed_) learn_background();
+    give_ids();
+    check_identities(tracks_, motion_);
   }
   std::vector<Object> objects;
-  for (Track& track : tracks_) {
-    if (!track.is_object() || track.lost_at || (track.id == 0 && !track.is_named() && clings(track, tracks_))) continue;
-    if (track.id == 0) track.id = inherit_id(track, tracks_, motion_);
-    if (track.id == 0) track.id = ++last_id_;
-    objects.push_back(object_of(track, track.box.rescaled(working_size(), picture_)));
+  for (const Track& track : tracks_) {
+    if (track.is_reported()) objects.push_back(object_of(track, track.box.rescaled(working_size(), picture_)));
   }
   return objects;
 }

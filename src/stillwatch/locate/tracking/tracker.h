@@ -35,6 +35,7 @@ class Tracker {
  private:
   void judge(Track& track, const Selection& selection);
   void learn_background();
+  void give_ids();
 
   Size picture_;
   int last_id_;
