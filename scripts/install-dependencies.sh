@@ -3,7 +3,13 @@
 # With "cuda" as $2, ONNX Runtime's CUDA build replaces its CPU build.
 set -euo pipefail
 prefix=$1
-wanted=$(sed "/onnxruntime/s/\*cpu/*${2:-cpu}/" "$(dirname "$0")/../environment.yml")
+wanted=$(<"$(dirname "$0")/../environment.yml")
+if [[ ${2:-} == cuda ]]; then
+  # The CUDA builds come in other versions, and do not bring NVIDIA's libraries with them.
+  nvidia=$(printf '\\n  - %s' 'cudnn >=9,<10' cuda-cudart libcublas libcufft libcurand)
+  wanted=$(sed "/onnxruntime/s/>=.*cpu/>=1.22,<2 *cuda*$nvidia/" <<<"$wanted")
+  command -v nvidia-smi >/dev/null || export CONDA_OVERRIDE_CUDA=${CONDA_OVERRIDE_CUDA:-12.9}
+fi
 installed=$prefix/stillwatch-environment.yml
 [[ -f $installed && $(<"$installed") == "$wanted" ]] && exit
 

@@ -42,8 +42,8 @@ cv::Mat convert(const AVFrame& frame, Size size, AVPixelFormat format) {
   thread_local std::remove_const_t<decltype(job)> last_job;
   thread_local ScalerPtr scaler;
   if (!scaler || job != last_job) {
+    // SWS_AREA also for enlarging: it keeps edges sharp, and detectors find more than after a smooth filter.
     ScalerPtr made(sws_alloc_context());
-    const int filter = size.width < frame.width ? SWS_AREA : SWS_BICUBIC;
     for (const auto& [name, value] : std::initializer_list<std::pair<const char*, int>>{
              {"srcw", frame.width},
              {"srch", frame.height},
@@ -53,7 +53,7 @@ cv::Mat convert(const AVFrame& frame, Size size, AVPixelFormat format) {
              {"dsth", size.height},
              {"dst_format", format},
              {"dst_range", 1},
-             {"sws_flags", filter | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT}}) {
+             {"sws_flags", SWS_AREA | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT}}) {
       av_opt_set_int(made.get(), name, value, 0);
     }
     av_opt_set(made.get(), "alphablend", "uniform_color", 0);
