@@ -18,7 +18,7 @@ export const legend = (entries) =>
 /** @param {Span} span */
 export function timeAxis({ since, until }) {
   /** @param {number} time */
-  const text = (time) => (until - since > 4 * 86400 ? dayOf(time) : clock(time, false));
+  const text = (time) => (until - since > 4 * 86400 ? dayOf(time) : clock(time, until - since < 600));
   return h(
     "div",
     { class: "axis" },

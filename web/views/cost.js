@@ -16,10 +16,12 @@ const STAGES = new Map([
   ["flow", "Optical flow"],
   ["follow", "Following tracks"],
   ["network", "Large detector"],
+  ["student", "Own detector"],
   ["names", "Names"],
   ["scene", "Scene state"],
   ["health", "Health checks"],
   ["snapshot", "Snapshots"],
+  ["learn", "Learning"],
 ]);
 
 /** @returns {Promise<Sample>} */

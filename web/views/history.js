@@ -4,7 +4,7 @@ import { button, field, fill, form, h, heading, select } from "../lib/dom.js";
 import { clock, duration } from "../lib/format.js";
 import { openDialog } from "../parts/dialog.js";
 import { attempt, awaiting, empty } from "../parts/feedback.js";
-import { historyCharts } from "./history_charts.js";
+import { historyCharts, roundStart } from "./history_charts.js";
 
 const FACETS = { camera: "Camera", label: "Label", zone: "Zone", line: "Line", kind: "Event" };
 const RANGES = [
@@ -85,7 +85,8 @@ function filterOf(chosen) {
   const typed = (name) => Math.max(Date.parse(chosen.get(name) ?? "") / 1000, 0);
   const isCustom = chosen.get("range") === "custom";
   const until = (isCustom && typed("to")) || Math.ceil(Date.now() / 1000);
-  const since = (isCustom && typed("from")) || until - (Number(chosen.get("range")) || 86400);
+  const since =
+    (isCustom && typed("from")) || roundStart({ since: until - (Number(chosen.get("range")) || 86400), until });
   filter.set("since", String(since));
   filter.set("until", String(until));
   return { filter, span: { since, until } };

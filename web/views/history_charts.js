@@ -9,20 +9,25 @@ import { awaiting } from "../parts/feedback.js";
 /** @typedef {import("../parts/charts.js").Span} Span */
 
 const INTERVALS = [60, 120, 300, 900, 1800, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400];
-const MOST_BARS = 50;
+const MOST_BARS = 64;
 const MOST_CHANGES = 1000;
 
 /** @param {string} text */
 const nothing = (text) => h("p", { class: "nothing muted" }, text);
 
-/** Bars that start on round times of the local clock. @param {Span} span */
+/** @param {Span} span */
 function barsOf({ since, until }) {
   const least = (until - since) / MOST_BARS;
   const interval = INTERVALS.find((seconds) => seconds >= least) ?? Math.ceil(least / 86400) * 86400;
-  const offset = new Date(since * 1000).getTimezoneOffset() * 60;
-  const start = Math.max(Math.floor((since - offset) / interval) * interval + offset, 0);
-  const bars = Math.ceil((until - start) / interval);
-  return { since: start, until: start + bars * interval, interval, bars };
+  const bars = Math.ceil((until - since) / interval);
+  return { since, until: since + bars * interval, interval, bars };
+}
+
+/** A start a little earlier, so that the bars fall on round times of the local clock. @param {Span} span */
+export function roundStart(span) {
+  const { interval } = barsOf(span);
+  const offset = new Date(span.since * 1000).getTimezoneOffset() * 60;
+  return Math.max(Math.floor((span.since - offset) / interval) * interval + offset, 0);
 }
 
 /** @param {URLSearchParams} filter @param {string} kind @param {ReturnType<typeof barsOf>} axis */
@@ -30,7 +35,6 @@ async function countsOf(filter, kind, axis) {
   const query = new URLSearchParams({
     ...Object.fromEntries(filter),
     kind,
-    since: `${axis.since}`,
     interval: `${axis.interval}`,
   });
   /** @type {Count[]} */
@@ -98,10 +102,12 @@ async function changesOf(camera, { since, until }) {
 }
 
 /** @param {Awaited<ReturnType<typeof changesOf>>} record @param {Span} span */
-function timeline({ camera, changes, isCut }, { since, until }) {
+function timeline({ camera, changes, isCut }, span) {
+  const since = Math.max(span.since, changes[0].time);
+  const until = Math.max(Math.min(span.until, Date.now() / 1000), changes[changes.length - 1].time + 1);
   const names = [...new Set(changes.map(({ state = "" }) => state))].filter((state) => state !== "unknown").sort();
   const spells = changes.map(({ time, state = "" }, i) => {
-    const seconds = (changes[i + 1]?.time ?? Math.min(until, Date.now() / 1000)) - Math.max(time, since);
+    const seconds = (changes[i + 1]?.time ?? until) - Math.max(time, since);
     return {
       state,
       seconds,
@@ -110,18 +116,16 @@ function timeline({ camera, changes, isCut }, { since, until }) {
       title: `${state}, from ${clock(time)}`,
     };
   });
-  const before = { share: Math.max(changes[0].time - since, 0) / (until - since), ink: "transparent", title: "" };
-  const whole = sum(spells.map(({ seconds }) => seconds));
   const shares = [...new Set(spells.map(({ state }) => state))].sort().map((name) => {
     const seconds = sum(spells.filter(({ state }) => state === name).map((spell) => spell.seconds));
-    return { ink: colour(names.indexOf(name)), name, value: percent(seconds / whole) };
+    return { ink: colour(names.indexOf(name)), name, value: percent(seconds / (until - since)) };
   });
   const note = isCut && h("span", { class: "muted" }, ` · its last ${number(MOST_CHANGES)} changes`);
   return h(
     "div",
     { class: "timeline" },
     h("h3", {}, camera, note),
-    band([before, ...spells]),
+    band(spells),
     timeAxis({ since, until }),
     legend(shares),
   );

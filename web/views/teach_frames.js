@@ -51,9 +51,15 @@ export function labelCard(course, signal) {
   const sent = new Set();
   /** @type {Frame[]} */
   const labelled = [];
+  let byDoubt = Boolean(course.now.current);
 
   function show() {
     const waiting = course.now.waiting.filter(({ id }) => !sent.has(id));
+    // The frame in view stays until it is answered, except once: when a first model has judged the waiting ones.
+    if (!byDoubt && waiting[0]?.answer && waiting.filter((frame) => !frame.answer).length <= 1) {
+      byDoubt = true;
+      line = [];
+    }
     line = line.filter(({ frame }) => waiting.some(({ id }) => id === frame.id));
     for (const frame of waiting) {
       if (line.length < 2 && !line.some((other) => other.frame.id === frame.id))

@@ -26,22 +26,19 @@ function confusionMatrix({ states, confusion }) {
     });
     return h("tr", {}, h("th", { scope: "row" }, truth), cells);
   });
-  return h(
-    "div",
-    { class: "scroll" },
+  const table = h(
+    "table",
+    { class: "confusion" },
+    h("caption", {}, "Rows are your labels, and columns the model’s answers."),
     h(
-      "table",
-      { class: "confusion" },
-      h("caption", {}, "Rows are your labels, and columns the model’s answers."),
-      h(
-        "tr",
-        {},
-        h("td"),
-        states.map((state) => h("th", { scope: "col" }, state)),
-      ),
-      rows,
+      "tr",
+      {},
+      h("td"),
+      states.map((state) => h("th", { scope: "col" }, state)),
     ),
+    rows,
   );
+  return h("div", { class: "scroll" }, styled(table, { "--columns": `${states.length + 1}` }));
 }
 
 /** @param {string} title @param {Model} model @param {boolean} inFull */
@@ -50,12 +47,11 @@ const report = (title, model, inFull) => [
   h("p", {}, h("strong", { class: "figure" }, percent(model.accuracy)), " right on held-out frames"),
   inFull && Object.keys(model.confusion).length > 0 && confusionMatrix(model),
   inFull &&
-    model.thin_states.map((state) =>
-      h(
-        "p",
-        { class: "warning" },
-        `The frames of “${state}” are all alike, so this figure says little about other hours and weather.`,
-      ),
+    model.thin_states.length > 0 &&
+    h(
+      "p",
+      { class: "warning" },
+      `The frames of “${model.thin_states.join("” and of “")}” are all alike, so this says little about other hours and weather.`,
     ),
 ];
 

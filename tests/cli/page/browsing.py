@@ -129,6 +129,7 @@ class Page:
         for device, size, scheme in ("phone", PHONE, "dark"), ("desktop", DESKTOP, "light"):
             self.resize(size, scheme)
             if folder:
+                self.script("document.querySelector('.loading')?.getAnimations()[0]?.finish()")
                 self.browser.save_screenshot(Path(folder, f"{name}-{device}.png"))
             assert self.script("document.documentElement.scrollWidth") <= size[0], f"{name} is too wide for a {device}"
         assert not self.browser.find_elements(By.TAG_NAME, "b"), "a name has become markup"

@@ -26,7 +26,8 @@ class Gate:
 @pytest.fixture
 def gate(tmp_path, jpegs_of, cleanup):
     gate = Gate({look: jpegs_of(render(tmp_path / f"{look}.mp4", 1, filters=drawn)) for look, drawn in LOOKS.items()})
-    gate.config = camera(name=NAME, url=cleanup.enter_context(WebServer(gate)).url("/video"))
+    # A picture that repeats each second could pass for a frozen one.
+    gate.config = camera(name=NAME, url=cleanup.enter_context(WebServer(gate)).url("/video"), frozen_after=86400)
     return gate
 
 
@@ -86,11 +87,15 @@ def test_from_nothing_to_a_model_a_correction_and_back(visit, gate, start):
     page.find(".answer", "The model says")
     while look_in_view(page) != "chained" or not page.all(".answer", "The model says"):
         answer(page, lambda: page.press("s"))
+    sureness = [frame["confidence"] for frame in service.get(path)["waiting"] if frame["answer"]]
+    assert all(one <= later + 0.011 for one, later in itertools.pairwise(sureness))
     page.look("teach-correct")
-    answer(page, lambda: page.click(NAME, "[aria-label='Label frames']"))
-    page.find(".note", "has learned from your correction", seconds=180)
+    # A chained gate is new to the model, and may count as either state. The right one is that which it does not say.
+    right = "open" if page.all(".answer", NAME) else NAME
+    answer(page, lambda: page.click(right, "[aria-label='Label frames']"))
+    page.find(".note", "has learned from your correction")
     assert service.get(path)["previous"] == first
-    page.find("[aria-label=Now] .scene", NAME)
+    page.find("[aria-label=Now] .scene", right)
     page.click("Restore the previous model")
     eventually(lambda: service.get(path)["current"] == first)
 

@@ -54,7 +54,9 @@ std::vector<int> Album::queue(const Course& course) const {
   const Parts parts = parts_of(course);
   std::vector<size_t> order = varied_order(parts.waiting, parts.labelled);
   // By whole per cents, so that among frames that it is sure of variety still decides.
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return -std::lround(100 * parts.waiting[i].doubt); });
+  std::ranges::stable_sort(order, {}, [&](size_t i) {
+    return std::pair(!verdicts_.contains(parts.waiting_ids[i]), -std::lround(100 * parts.waiting[i].doubt));
+  });
   std::vector<int> ids(order.size());
   std::ranges::transform(order, ids.begin(), [&](size_t i) { return parts.waiting_ids[i]; });
   return ids;
