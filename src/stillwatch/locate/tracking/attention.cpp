@@ -51,7 +51,11 @@ float Attention::urgency_of(const Track& track, const Restlessness& restlessness
     // Each miss doubles the wait, so a thing with no name is soon left alone.
     return track.parked || !track.journey.confirmed ? 0 : waited / std::exp2(opinion.misses - 1.0F);
   }
-  if (opinion.belief < kSureBelief && (opinion.times_asked < 3 || !track.parked)) return opinion.doubt + waited;
+  if (opinion.belief < kSureBelief && (opinion.times_asked < 3 || !track.parked)) {
+    // In a still scene each closer look turns up more doubtful things, so only the survey's get a call of their own.
+    const bool is_inert = !track.journey.confirmed && track.fill < 0.1F && opinion.asked_at != surveyed_at_;
+    return opinion.doubt + (is_inert ? std::min(waited, kTakenAlong) : waited);
+  }
   return opinion.doubt + waited / (track.parked ? kParkedRecheckSeconds : kMoverRecheckSeconds);
 }
 
@@ -103,7 +107,7 @@ std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& 
   std::optional<Mosaic> mosaic = affordable(windows, budget);
   if (!mosaic) return std::nullopt;
   credit_ -= price_of(mosaic->size().area());
-  survey_due_ = false;
+  if (std::exchange(survey_due_, false)) surveyed_at_ = time;
   return mosaic;
 }
 

@@ -39,6 +39,7 @@ class Attention {
   std::optional<double> reported_at_;
   double report_gap_ = 1;
   bool survey_due_ = true;
+  double surveyed_at_ = 0;
 };
 
 }  // namespace stillwatch::locate

@@ -146,8 +146,16 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     note_sighting(tracks[i], objects[j], bar, motion);
     seen[i] = matched[j] = true;
   }
+  const auto covered_by_believed = [&](const Box& box) {
+    float covered = 0;
+    for (const Object& object : objects) {
+      if (bar.strength_of(object) >= kBelieved) covered += share_inside(box, object.box);
+    }
+    return covered;
+  };
   for (size_t j = 0; j < objects.size(); ++j) {
-    if (matched[j]) continue;
+    // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
+    if (matched[j] || (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box) > 0.8F)) continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
     note_sighting(tracks.back(), objects[j], bar, motion);
   }
@@ -157,11 +165,7 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     Track& track = tracks[i];
     note_miss(track, pixels, motion);
     // A box that lies on something that was seen is a second box on it, or a part of it, or a group of several.
-    float covered = 0;
-    for (const Object& object : objects) {
-      if (bar.strength_of(object) >= kBelieved) covered += share_inside(track.box, object.box);
-    }
-    if (covered > 0.5F) {
+    if (covered_by_believed(track.box) > 0.5F) {
       if (track.is_named()) track.opinion.belief *= 0.7F;
       if (!track.is_named()) track.lost_at = track.lost_at.value_or(motion.time);
       if (track.opinion.sightings == 0) track.ended = true;
