@@ -52,6 +52,13 @@ void LocateArguments::declare(Arguments& arguments) {
       .group(following);
   arguments.add("--looks", options_.tracking.looks, "Frames looked at each second, besides the reported ones")
       .group(following);
+  const std::string learning = "A small detector of the camera's own";
+  arguments.flag("--learn", learn_, "Learn one from a file too, as a live camera does by itself").group(learning);
+  arguments.flag("--no-learn", no_learn_, "Do not learn one from a live camera").group(learning);
+  arguments.add("--learned", options_.learned, "Learn, keep it in this file, and go on from what is there")
+      .group(learning);
+  arguments.add("--quality", options_.learning.quality, "Q: the agreement under which the large detector takes over")
+      .group(learning);
   declare_paper(arguments);
 }
 
@@ -81,6 +88,8 @@ void LocateArguments::declare_paper(Arguments& arguments) {
 pipeline::LocateOptions LocateArguments::options() const {
   pipeline::LocateOptions options = options_;
   for (const std::string& mask : masks_) options.selection.masks.push_back(parse_mask(mask));
+  require(!no_learn_ || (!learn_ && options.learned.empty()), "--no-learn goes with neither --learn nor --learned");
+  if (learn_ || no_learn_) options.learn = learn_;
   options.read.cancelled = interrupted;
   return options;
 }

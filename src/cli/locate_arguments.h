@@ -22,6 +22,8 @@ class LocateArguments {
 
   pipeline::LocateOptions options_;
   std::vector<std::string> masks_;
+  bool learn_ = false;
+  bool no_learn_ = false;
 };
 
 }  // namespace stillwatch::cli

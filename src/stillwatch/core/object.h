@@ -30,6 +30,8 @@ struct Located {
   double time = 0;
   Size size;
   std::vector<Object> objects;
+  /// Whether the camera's own small detector answered, or its teacher. Nothing where no student is in play.
+  std::optional<bool> by_student;
 };
 
 /// Non-maximum suppression, whatever the labels: keeps, best score first, each object whose IoU with every one already

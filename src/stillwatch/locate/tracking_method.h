@@ -10,6 +10,7 @@ namespace stillwatch::locate {
 
 class Attention;
 class Mosaic;
+class School;
 class Tracker;
 
 struct TrackingOptions {
@@ -25,7 +26,9 @@ struct TrackingOptions {
 /// question. What travels is an object whether or not the detector has a name for it.
 class TrackingMethod final : public Method {
  public:
-  TrackingMethod(const TrackingOptions& options, Selection selection, Resources resources);
+  /// With a `school`, the detector is the teacher of that school's student, which answers in its place while it may.
+  TrackingMethod(const TrackingOptions& options, Selection selection, Resources resources,
+                 std::shared_ptr<School> school = nullptr);
   ~TrackingMethod() override;
 
   std::vector<Object> look(const image::Frame& frame, bool reported) override;
@@ -33,12 +36,16 @@ class TrackingMethod final : public Method {
   void set_masks(const std::vector<Region>& masks) override { selection_.masks = masks; }
 
  private:
+  void consult(const image::Frame& frame, bool reported);
+  void consult_with_school(const image::Frame& frame, bool reported);
+  void take_lesson(const image::Frame& frame, bool checked);
   void ask(const Mosaic& mosaic, const image::Picture& picture);
 
   TrackingOptions options_;
   Selection selection_;
   Resources resources_;
   ScoreBar bar_;
+  std::shared_ptr<School> school_;
   // These start anew when the picture's size changes.
   std::unique_ptr<Tracker> tracker_;
   std::unique_ptr<Attention> attention_;

@@ -144,9 +144,11 @@ std::string json_line(const Located& located) {
                                   object.label ? json_text(*object.label) : "null", object.score,
                                   track_or(object, "null")));
   }
-  return fmt::format(R"({{"input":{},"frame":{},"time":{},"width":{},"height":{},"objects":[{}]}})",
+  std::string answering;
+  if (located.by_student) answering = fmt::format(R"(,"answering":"{}")", *located.by_student ? "student" : "teacher");
+  return fmt::format(R"({{"input":{},"frame":{},"time":{},"width":{},"height":{},"objects":[{}]{}}})",
                      json_text(located.input), located.frame, json_time(located.time), located.size.width,
-                     located.size.height, fmt::join(objects, ","));
+                     located.size.height, fmt::join(objects, ","), answering);
 }
 
 std::unique_ptr<TextFormat> text_format(const std::string& extension, const std::vector<std::string>& labels,

@@ -9,6 +9,7 @@
 #include "stillwatch/discover/namer.h"
 #include "stillwatch/locate/paper_method.h"
 #include "stillwatch/locate/selection.h"
+#include "stillwatch/locate/student/learning.h"
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/media/reader.h"
 #include "stillwatch/pipeline/discovered_names.h"
@@ -34,6 +35,18 @@ struct LocateOptions {
   std::function<void(const Located&)> on_look;
   /// Blanked in the pictures that are written.
   std::vector<Region> privacy;
+  /// Whether an input learns a small detector of its own. Unless it is said, live cameras do and files do not.
+  std::optional<bool> learn;
+  /// Where what is learned is kept, and gone on from. Without it, a live camera has a file beside the models.
+  std::filesystem::path learned;
+  locate::LearningOptions learning;
+};
+
+/// Whether one camera learns a small detector of its own. It always does where the detector is a learned file.
+struct Schooling {
+  bool learn = false;
+  /// Where each new student is stored, and the last one is looked for. Empty keeps nothing.
+  std::filesystem::path keep_in;
 };
 
 /// Takes each reported frame's objects, and the picture that they are in.
@@ -42,9 +55,10 @@ using LocatedSink = std::function<void(const Located&, const image::Picture&)>;
 /// Finds the objects in the frames of one camera or file. It serves one thread at a time.
 class CameraLocator {
  public:
-  /// `names` may be null.
+  /// `names` and `school` may be null.
   CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
-                std::shared_ptr<const DiscoveredNames> names, StageTimes& times);
+                std::shared_ptr<const DiscoveredNames> names, StageTimes& times,
+                std::shared_ptr<const locate::School> school = nullptr);
 
   /// Give it the frames that Locator::look_rates() picks, in order. `reported` says that the answer will be used, and
   /// is not only a step towards a later one.
@@ -53,6 +67,8 @@ class CameraLocator {
   void set_budget(double cores) { method_->set_budget(cores); }
   /// Changes what is reported, and keeps the tracks.
   void set_masks(std::vector<Region> masks);
+  /// Nothing if this camera does not learn.
+  std::optional<locate::LearningStatus> learning() const;
 
  private:
   std::string name_;
@@ -61,6 +77,7 @@ class CameraLocator {
   std::shared_ptr<const DiscoveredNames> names_;
   std::optional<discover::Namer> namer_;
   StageTimes* times_;
+  std::shared_ptr<const locate::School> school_;
 };
 
 /// Finds objects in videos, stills and cameras: the library's side of `stillwatch locate`.
@@ -72,7 +89,7 @@ class Locator {
   /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
   /// the result. A `detector` stands in for the shared one on this camera.
   CameraLocator start(const std::string& name, locate::Selection selection, StageTimes& times,
-                      std::shared_ptr<const locate::Detector> detector = nullptr);
+                      std::shared_ptr<const locate::Detector> detector = nullptr, const Schooling& schooling = {});
   /// For ReadOptions::rates.
   const std::vector<double>& look_rates() const { return options_.read.rates; }
 
@@ -98,6 +115,7 @@ class Locator {
   ThreadPool pool_;
   StageTimes times_;
   std::shared_ptr<const locate::Detector> detector_;
+  std::shared_ptr<const locate::Learned> learned_;
   std::shared_ptr<const DiscoveredNames> names_;
 };
 

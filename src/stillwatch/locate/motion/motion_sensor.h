@@ -41,6 +41,7 @@ class MotionSensor {
 
   Size working_size() const { return size_; }
   Background& background() { return *background_; }
+  const Background& background() const { return *background_; }
 
  private:
   float threshold_for(const cv::Mat& grey, const cv::Mat& step);

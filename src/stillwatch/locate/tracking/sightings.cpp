@@ -79,14 +79,22 @@ void move_to(Track& track, const Box& seen, float strength, const Motion& motion
   track.lost_at.reset();
 }
 
-void note_sighting(Track& track, const Object& object, ScoreBar& bar, const Motion& motion) {
+void vote(Opinion& opinion, const Object& object, float strength, bool by_student) {
+  if (by_student && !opinion.guessed && !opinion.votes.empty()) return;
+  if (!by_student && opinion.guessed && strength >= kBelieved) opinion.votes.clear();
+  if (opinion.votes.empty()) opinion.guessed = by_student;
+  opinion.votes[*object.label] += object.score;
+}
+
+void note_sighting(Track& track, const Object& object, bool by_student, ScoreBar& bar, const Motion& motion) {
   Opinion& opinion = track.opinion;
   const float strength = bar.strength_of(object);
   if (track.journey.confirmed && !track.parked) bar.learn(object);
   const float gain = strength > opinion.belief ? kRaiseGain : kLowerGain;
   opinion.belief = opinion.sightings == 0 && opinion.misses == 0 ? strength : std::lerp(opinion.belief, strength, gain);
   opinion.score = object.score;
-  opinion.votes[*object.label] += object.score;
+  vote(opinion, object, strength, by_student);
+  opinion.checked = opinion.checked || !by_student;
   move_to(track, object.box, strength, motion);
   ++opinion.sightings;
   opinion.misses = 0;
@@ -143,7 +151,7 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
   for (const Object& object : objects) appearances.push_back(appearance_in(motion, object.box));
   const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], appearances[j], motion.time); };
   for (const auto [i, j] : best_assignment(known, static_cast<int>(objects.size()), gain)) {
-    note_sighting(tracks[i], objects[j], bar, motion);
+    note_sighting(tracks[i], objects[j], sightings.by_student, bar, motion);
     seen[i] = matched[j] = true;
   }
   const auto covered_by_believed = [&](const Box& box) {
@@ -157,13 +165,14 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
     if (matched[j] || (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box) > 0.8F)) continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
-    note_sighting(tracks.back(), objects[j], bar, motion);
+    note_sighting(tracks.back(), objects[j], sightings.by_student, bar, motion);
   }
   for (int i = 0; i < known; ++i) {
     const float pixels = seen[i] || tracks[i].covered ? 0 : sightings.pixels_shown(tracks[i].box);
     if (pixels == 0) continue;
     Track& track = tracks[i];
     note_miss(track, pixels, motion);
+    track.opinion.checked = track.opinion.checked || !sightings.by_student;
     // A box that lies on something that was seen is a second box on it, or a part of it, or a group of several.
     if (covered_by_believed(track.box) > 0.5F) {
       if (track.is_named()) track.opinion.belief *= 0.7F;

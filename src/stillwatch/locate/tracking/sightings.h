@@ -15,6 +15,8 @@ struct Sightings {
   std::vector<Object> objects;
   /// How many pixels wide the detector saw a box; 0 if it was not shown it whole.
   std::function<float(const Box&)> pixels_shown;
+  /// From the camera's own small detector, whose labels give way to the large one's.
+  bool by_student = false;
 };
 
 /// Sorts by score, and drops second boxes on one object and, unless the selection asks for them, COCO's classes of

@@ -45,6 +45,8 @@ struct Opinion {
   float belief = 0;
   float score = 0;
   std::map<std::string, float> votes;
+  bool guessed = false;  ///< The votes are a student's.
+  bool checked = false;  ///< The large detector has been shown it.
   int sightings = 0;
   int misses = 0;  ///< In a row.
   int times_asked = 0;

@@ -25,6 +25,8 @@ class Tracker {
 
   Size picture_size() const { return picture_; }
   Size working_size() const { return sensor_.working_size(); }
+  /// The brightness of the empty scene.
+  const cv::Mat& background() const { return sensor_.background().grey(); }
   const Tracks& tracks() const { return tracks_; }
   const Restlessness& restlessness() const { return restlessness_; }
   /// Of the last look in which something had changed, but with this look's time.

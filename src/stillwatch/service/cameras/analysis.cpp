@@ -19,7 +19,8 @@ constexpr double kMaxHurrySeconds = 5;
 
 Analysis::Analysis(const std::shared_ptr<const CameraPlan>& plan, Networks& networks)
     : seat_(networks.share().seat()),
-      locator_(networks.locator().start(plan->config.settings.name, plan->config.settings.selection(), times_, seat_)),
+      locator_(networks.locator().start(plan->config.settings.name, plan->config.settings.selection(), times_, seat_,
+                                        plan->schooling)),
       tracks_(plan->config.settings.name),
       health_(plan->config.settings.frozen_after),
       state_{.since = events::clock_now()} {
@@ -77,6 +78,7 @@ void Analysis::locate(const image::Frame& frame, bool hurried) {
   if (may_call) offered_detector_at_ = frame.time;
   locator_.set_budget(may_call ? state_.plan->config.settings.budget : 0);
   state_.located = locator_.look(frame, true);
+  state_.learning = locator_.learning();
 }
 
 void Analysis::set_status(Kind status) {

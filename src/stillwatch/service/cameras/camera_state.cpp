@@ -20,6 +20,7 @@ Json json_of(const SceneState& scene) {
 Json json_of(const CameraState& state) {
   const CameraConfig& config = state.plan->config;
   const auto if_seen = [&](const Json& value) { return state.picture ? value : Json(); };
+  const std::optional<locate::LearningStatus>& learning = state.learning;
   Json json = {{"name", config.settings.name},
                {"status", name_of(state.status)},
                {"reason", text_or_null(state.reason)},
@@ -37,6 +38,8 @@ Json json_of(const CameraState& state) {
                {"looks", state.looks},
                {"looks_per_second", rounded(state.looks_per_second, 2)},
                {"slowed", text_or_null(state.slowed)},
+               {"own_detector", learning ? Json(learning->student_answers ? "active" : "learning") : Json()},
+               {"agreement", learning && learning->agreement ? Json(rounded(*learning->agreement, 3)) : Json()},
                {"delay", rounded(state.delay, 3)},
                {"dropped", state.dropped},
                {"failures", state.failures},

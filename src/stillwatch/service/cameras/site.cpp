@@ -34,6 +34,7 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
     // One that came through the API is known to this shard alone.
     if (!camera.added && !shard.takes(camera.settings.name)) continue;
     CameraPlan plan{camera, config.plain_rules()};
+    plan.schooling = {camera.settings.learn, config.data / "learned" / (camera.id + ".student")};
     try {
       StageTimes unused;
       networks.locator().start(camera.settings.name, camera.settings.selection(), unused);

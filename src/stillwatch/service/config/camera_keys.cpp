@@ -93,8 +93,8 @@ Json points_of(const std::vector<Point>& points) {
 }  // namespace
 
 Section::Keys open_camera_keys() {
-  return {"url",          "name",  "username", "password", "udp",        "timeout",
-          "frozen_after", "looks", "budget",   "classes",  "confidence", "min_size"};
+  return {"url",   "name",   "username", "password",   "udp",      "timeout", "frozen_after",
+          "looks", "budget", "classes",  "confidence", "min_size", "learn"};
 }
 
 Section::Keys camera_keys() {
@@ -114,6 +114,7 @@ CameraConfig read_camera(const Section& section, ReadFor purpose) {
   s.frozen_after = section.number("frozen_after", 0, 86400).value_or(s.frozen_after);
   s.looks = section.number("looks", 0.01, 60).value_or(s.looks);
   s.budget = section.number("budget", 0.001, 1024).value_or(s.budget);
+  s.learn = section.flag("learn").value_or(s.learn);
   s.classes = section.texts("classes");
   s.confidence = section.number("confidence", 0, 1);
   s.min_size = static_cast<float>(section.number("min_size", 0, 100000).value_or(0));

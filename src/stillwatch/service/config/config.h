@@ -23,6 +23,7 @@ struct CameraSettings {
   double frozen_after = 15;
   double looks = locate::TrackingOptions().looks;
   double budget = locate::TrackingOptions().budget;
+  bool learn = true;
   std::vector<std::string> classes;
   std::optional<float> confidence;
   float min_size = 0;

@@ -1,0 +1,93 @@
+#include "stillwatch/locate/student/answers.h"
+
+#include <algorithm>
+
+#include "stillwatch/locate/student/lessons.h"
+
+namespace stillwatch::locate {
+namespace {
+
+/// How long the student has to name a mover, to become sure of it, and to be silent about it.
+constexpr double kNamingSeconds = 0.5;
+constexpr double kSettlingSeconds = 0.7;
+constexpr double kSilentSeconds = 4;
+/// What turns up and does not travel is asked about once it has stood out for this long, unless leaves or water do
+/// there.
+constexpr double kStandingSeconds = 2.5;
+/// Things that the student has never seen get middling scores.
+constexpr float kSureBelief = 0.8F;
+/// With fewer sightings, a track may be the student's own mistake.
+constexpr int kSightingsToLast = 3;
+constexpr double kCoveredSeconds = 0.9;
+
+/// Those that the student's silence counts against: young ones, and what has long lain unseen on other objects.
+std::vector<Box> missable_tracks(const Tracks& tracks, const std::vector<Object>& objects, double time) {
+  std::vector<Box> boxes;
+  for (const Track& track : tracks) {
+    if (track.parked || track.opinion.sightings == 0) continue;
+    float covered = 0;
+    for (const Object& object : objects) covered += share_inside(track.box, object.box);
+    const bool is_young = !track.in_background && track.opinion.sightings < kSightingsToLast;
+    if (is_young || (covered > 0.5F && time - track.opinion.asked_at > kCoveredSeconds)) boxes.push_back(track.box);
+  }
+  return boxes;
+}
+
+bool is_unexplained(const Track& track, const Tracker& tracker) {
+  const Opinion& opinion = track.opinion;
+  const double time = tracker.motion().time;
+  if (track.parked) return track.is_named() && opinion.misses == 0 && (track.lost_at || opinion.doubt >= 1);
+  if (track.lost_at || time - track.born_at < kNamingSeconds) return false;
+  if (opinion.times_asked == 0) {
+    return track.is_object() || (time - track.born_at >= kStandingSeconds && tracker.restlessness().at(track.box) < 1);
+  }
+  return track.is_object() && time - opinion.asked_at >= kSilentSeconds * std::exp2(opinion.misses);
+}
+
+}  // namespace
+
+Sightings student_sightings(const Student& student, const Tracker& tracker, const image::Picture& picture) {
+  const Motion& motion = tracker.motion();
+  std::vector<Box> hints;
+  // What the teacher has given a label that the student lacks stays the teacher's.
+  std::vector<Box> foreign;
+  for (const Track& track : tracker.tracks()) {
+    if (!track.is_object() || track.parked) continue;
+    const bool is_foreign =
+        track.is_named() && !track.lost_at && std::ranges::count(student.labels, label_of(track)) == 0;
+    (is_foreign ? foreign : hints).push_back(track.box);
+  }
+  const Changes changes = changes_in(motion, tracker.background(), picture, student.shapes.typical_size(motion.size()));
+  std::vector<Object> objects = student.detect(changes, hints);
+  std::erase_if(objects, [&](const Object& object) {
+    return std::ranges::any_of(foreign, [&](const Box& box) { return share_inside(object.box, box) > 0.6F; });
+  });
+  std::vector<Box> missable = missable_tracks(tracker.tracks(), objects, motion.time);
+  std::erase_if(missable, [&](const Box& box) { return std::ranges::count(foreign, box) > 0; });
+  return {std::move(objects),
+          [missable](const Box& box) { return std::ranges::count(missable, box) > 0 ? size_of(box) : 0; }, true};
+}
+
+bool has_doubtful_guess(const Tracks& tracks, double time) {
+  return std::ranges::any_of(tracks, [&](const Track& track) {
+    return track.is_named() && track.is_moving() && !track.opinion.checked && track.opinion.belief < kSureBelief &&
+           time - track.born_at >= kSettlingSeconds;
+  });
+}
+
+Tracks unexplained_tracks(const Tracker& tracker) {
+  Tracks tracks;
+  for (const Track& track : tracker.tracks()) {
+    if (is_unexplained(track, tracker)) tracks.emplace_back(track).opinion.doubt = 1;
+  }
+  return tracks;
+}
+
+Tracks all_in_doubt(Tracks tracks) {
+  for (Track& track : tracks) {
+    if (track.is_named() && (!track.parked || !track.opinion.checked)) track.opinion.doubt = 1;
+  }
+  return tracks;
+}
+
+}  // namespace stillwatch::locate

@@ -1,0 +1,92 @@
+#include "stillwatch/locate/student/shapes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace stillwatch::locate {
+namespace {
+
+constexpr int kZonesAcross = 10;
+constexpr size_t kMostExamples = 512;
+constexpr size_t kNeighbours = 20;
+constexpr size_t kShapesPerZone = 3;
+constexpr float kSameShape = 0.55F;
+constexpr float kLeastForeground = 0.2F;
+/// Candidates lie this share of their sides apart.
+constexpr float kStep = 0.4F;
+constexpr size_t kMostCandidates = 1000;
+
+Box zone_at(int index) {
+  constexpr float kSide = 1.0F / kZonesAcross;
+  const std::div_t place = std::div(index, kZonesAcross);
+  return {kSide * place.rem, kSide * place.quot, kSide, kSide};
+}
+
+void thin_evenly(std::vector<Box>& boxes, size_t most) {
+  if (boxes.size() <= most) return;
+  for (size_t i = 0; i < most; ++i) boxes[i] = boxes[i * boxes.size() / most];
+  boxes.resize(most);
+}
+
+/// The few shapes that stand for most of the examples nearest to a point.
+std::vector<Box> shapes_near(Point point, std::vector<Box> examples) {
+  // Size goes with the distance from the camera, and so mostly with the height in the picture.
+  std::ranges::stable_sort(examples, {}, [&](const Box& box) {
+    return std::hypot(box.centre().x - point.x, 2 * (box.centre().y - point.y));
+  });
+  examples.resize(std::min(examples.size(), kNeighbours));
+  for (Box& box : examples) box = Box::around({}, box.width, box.height);
+  std::vector<Box> shapes;
+  while (shapes.size() < kShapesPerZone && (shapes.empty() || examples.size() > 1)) {
+    shapes.push_back(std::ranges::max(examples, {}, [&](const Box& box) {
+      float likeness = 0;
+      for (const Box& other : examples) likeness += iou(box, other);
+      return likeness;
+    }));
+    std::erase_if(examples, [&](const Box& box) { return iou(box, shapes.back()) > kSameShape; });
+  }
+  return shapes;
+}
+
+}  // namespace
+
+Shapes::Shapes(std::vector<Box> examples) : examples_(std::move(examples)) {
+  thin_evenly(examples_, kMostExamples);
+  for (int zone = 0; zone < kZonesAcross * kZonesAcross; ++zone)
+    by_zone_.push_back(shapes_near(zone_at(zone).centre(), examples_));
+  std::vector<Box> by_area = examples_;
+  std::ranges::sort(by_area, {}, &Box::area);
+  median_area_ = by_area[by_area.size() / 2].area();
+}
+
+float Shapes::typical_size(Size frame) const { return std::sqrt(median_area_ * frame.area()); }
+
+Box Shapes::usual_at(Point centre, Size frame) const {
+  const auto zone = [](float share) { return std::clamp(static_cast<int>(share * kZonesAcross), 0, kZonesAcross - 1); };
+  const Box& shape = by_zone_[zone(centre.y / frame.height) * kZonesAcross + zone(centre.x / frame.width)].front();
+  return Box::around(centre, shape.width * frame.width, shape.height * frame.height);
+}
+
+std::vector<Box> Shapes::candidates(const Changes& changes, const Channels& channels) const {
+  std::vector<Box> boxes;
+  const auto cover = [&](const Box& area, const Box& shape) {
+    const Point step{std::max(kStep * shape.width, 2.0F), std::max(kStep * shape.height, 2.0F)};
+    for (int y = cvCeil(area.top / step.y); y * step.y < area.bottom(); ++y) {
+      for (int x = cvCeil(area.left / step.x); x * step.x < area.right(); ++x) {
+        const Box box = shape.moved(x * step.x, y * step.y);
+        if (channels.foreground_share(box) > kLeastForeground) boxes.push_back(box);
+      }
+    }
+  };
+  for (const Patch& patch : changes.patches) {
+    for (int zone = 0; zone < std::ssize(by_zone_); ++zone) {
+      const Box area = intersection(zone_at(zone).rescaled({1, 1}, changes.size), image::box_of(patch.area));
+      if (area.empty()) continue;
+      for (const Box& shape : by_zone_[zone]) cover(area, shape.rescaled({1, 1}, changes.size));
+    }
+  }
+  thin_evenly(boxes, kMostCandidates);
+  return boxes;
+}
+
+}  // namespace stillwatch::locate

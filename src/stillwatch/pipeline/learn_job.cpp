@@ -1,0 +1,95 @@
+#include "stillwatch/pipeline/learn_job.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/core/files.h"
+#include "stillwatch/locate/tracking_method.h"
+#include "stillwatch/media/url.h"
+#include "stillwatch/pipeline/learning.h"
+
+namespace stillwatch::pipeline {
+namespace {
+
+constexpr double kCameraSeconds = 60;
+constexpr int kLeastObjects = 20;
+constexpr int kLeastRounds = 100;
+constexpr int kMostRounds = 320;
+/// The last fifth of the boxes are held out, until the last quarter of the rounds.
+constexpr double kHeldOutShare = 0.2;
+constexpr double kRoundsBeforeScoring = 0.75;
+
+locate::Lessons gather_lessons(const LearnJob& job, const locate::DetectorOptions& teacher, ThreadPool& pool,
+                               const Progress& progress) {
+  const locate::TrackingOptions tracking{.budget = job.budget};
+  tracking.check();
+  media::ReadOptions read = job.read;
+  read.rates = {tracking.looks};
+  read.threads = pool.threads();
+  read.check();
+  media::Reader reader(job.input, read);
+  const std::string name = media::redacted(job.input);
+  if (reader.is_still()) throw InputError("cannot learn from {}: it is a still, and learning needs video", name);
+  const double camera_end = std::isfinite(read.end) ? read.end : read.start + kCameraSeconds;
+  const double end = reader.is_live() ? camera_end : std::min(reader.duration(), read.end);
+
+  StageTimes times;
+  const auto school =
+      std::make_shared<locate::School>(locate::LearningOptions{.only_gather = true}, std::nullopt, locate::Lessons());
+  locate::TrackingMethod method(tracking, {}, {locate::load_detector(teacher), pool, times}, school);
+  while (const std::optional<image::Frame> frame = reader.next()) {
+    if (reader.is_live() && frame->time >= end) break;
+    progress("Labelling", frame->time - read.start, end - read.start);
+    method.look(*frame, true);
+  }
+  return school->lessons();
+}
+
+}  // namespace
+
+LearnReport run_job(const LearnJob& job, const Progress& progress) {
+  locate::LearningOptions{job.quality}.check();
+  require(job.teacher.name != "none", "learning needs a detector to learn from");
+  locate::DetectorOptions teacher = job.teacher;
+  take_learned(teacher);
+  for (const std::string& used : {job.input, teacher.name, teacher.labels.string()}) {
+    std::error_code ignored;
+    require(!std::filesystem::equivalent(used, job.output, ignored), "--output would overwrite {}", used);
+  }
+  {
+    const AtomicFile writable(job.output);  // Better to find out now than after a minute's work.
+  }
+  ThreadPool pool(teacher.runtime.threads);
+  const locate::Lessons lessons = gather_lessons(job, teacher, pool, progress);
+  const int objects = locate::count_objects(lessons);
+
+  auto split = lessons.end();
+  for (int held = 0; held < kHeldOutShare * objects;) held += static_cast<int>((*--split)->objects.size());
+  const locate::Lessons earlier(lessons.begin(), split);
+  const locate::Lessons held_out(split, lessons.end());
+  if (locate::count_objects(earlier) < kLeastObjects) {
+    throw Error(
+        "too little to learn from in {}: the detector named something moving only {} times; use longer or busier "
+        "footage",
+        media::redacted(job.input), objects);
+  }
+
+  LearnReport report{teacher.name, static_cast<int>(lessons.size()), {}, static_cast<int>(held_out.size())};
+  for (const auto& lesson : lessons) {
+    for (const Object& object : lesson->objects) ++report.boxes[*object.label];
+  }
+  const int rounds = std::clamp(2 * report.frames, kLeastRounds, kMostRounds);
+  locate::Fitting fitting(earlier, rounds);
+  while (!fitting.done()) {
+    progress("Fitting", fitting.rounds_done(), rounds);
+    fitting.run_round(pool);
+    if (fitting.rounds_done() != static_cast<int>(kRoundsBeforeScoring * rounds)) continue;
+    report.held_out = locate::agreement_on(held_out, fitting.student());
+    fitting.add(held_out);
+  }
+  locate::Learned{fitting.student(), teacher, lessons}.save(job.output);
+  return report;
+}
+
+}  // namespace stillwatch::pipeline

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "stillwatch/core/progress.h"
+#include "stillwatch/locate/detector.h"
+#include "stillwatch/locate/student/school.h"
+#include "stillwatch/media/reader.h"
+
+namespace stillwatch::pipeline {
+
+/// The library's side of `stillwatch learn`.
+struct LearnJob {
+  /// A video or a camera. With no end set, a camera is watched for a minute.
+  std::string input;
+  std::filesystem::path output;
+  /// Its rates and threads are set by the job.
+  media::ReadOptions read;
+  /// A learned file stands for its own teacher.
+  locate::DetectorOptions teacher;
+  /// The most cores that the teacher may use, against the footage's own time.
+  double budget = 0.4;
+  double quality = locate::LearningOptions().quality;
+};
+
+struct LearnReport {
+  std::string teacher;
+  int frames = 0;
+  /// The teacher's boxes in them, by label.
+  std::map<std::string, int> boxes;
+  /// The last of those frames, which the student had not seen when it was scored on them.
+  int held_out_frames = 0;
+  locate::Agreement held_out;
+};
+
+/// Writes the file even if the student is poor, since the teacher answers for as long as it is.
+LearnReport run_job(const LearnJob& job, const Progress& progress = no_progress);
+
+}  // namespace stillwatch::pipeline
