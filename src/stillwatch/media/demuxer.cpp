@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr double kMaxDelaySeconds = 1;
-constexpr double kReadingOverhead = 1.1;
+/// Falling behind twice within this time is overload, and no hiccup.
+constexpr double kOverloadSeconds = 15;
 constexpr double kPacketWaitSeconds = 0.003;
 
 /// FFmpeg plays text files as if they were videos of a terminal.
@@ -101,7 +102,7 @@ int Demuxer::read(AVPacket& packet) {
 
 PacketPtr Demuxer::next() {
   const double seconds_away = wall_seconds() - returned_at_;
-  const int64_t previous_dts = last_dts_;
+  const int64_t previous_pts = latest_pts_;
   PacketPtr packet(av_packet_alloc());
   deadline_ = wall_seconds() + timeout_;
   do {
@@ -116,23 +117,41 @@ PacketPtr Demuxer::next() {
     if (last_dts_ != AV_NOPTS_VALUE) packet->pts = packet->dts = std::max(packet->dts, last_dts_);
   }
   make_continuous(*packet);
-  if (live_) track_delay(seconds_away, previous_dts);
+  if (live_) {
+    track_delay(seconds_away, previous_pts);
+    judge_delay(*packet);
+  }
   returned_at_ = wall_seconds();
   return packet;
 }
 
-// Only time spent away from the camera counts, so neither a drifting clock nor a slow network looks like overload.
-void Demuxer::track_delay(double seconds_away, int64_t previous_dts) {
-  if (previous_dts == AV_NOPTS_VALUE) return;
+void Demuxer::track_delay(double seconds_away, int64_t previous_pts) {
+  if (previous_pts == AV_NOPTS_VALUE) return;
+  const double elapsed = wall_seconds() - returned_at_;
   if (is_format("jpeg")) {
     // With no timestamps to go by, a packet that was there as soon as it was asked for has been waiting.
-    const bool waited_for = wall_seconds() - returned_at_ - seconds_away > kPacketWaitSeconds;
-    delay_ = waited_for ? 0 : delay_ + seconds_away;
+    delay_ = elapsed - seconds_away > kPacketWaitSeconds ? 0 : delay_ + elapsed;
   } else {
-    const double video_seconds = static_cast<double>(last_dts_ - previous_dts) * av_q2d(stream_->time_base);
-    delay_ = std::max(delay_ + kReadingOverhead * seconds_away - video_seconds, 0.0);
+    // Time spent mostly in waiting for the camera does not count, so neither a drifting clock nor a slow network looks
+    // like overload.
+    const double video_seconds = static_cast<double>(latest_pts_ - previous_pts) * av_q2d(stream_->time_base);
+    delay_ = std::max(delay_ + (behind_ ? elapsed : std::min(elapsed, 2 * seconds_away)) - video_seconds, 0.0);
+    // What skipping no longer makes up for was never ours.
+    fruitless_seconds_ = behind_ && delay_ >= least_delay_ ? fruitless_seconds_ + video_seconds : 0;
+    if (fruitless_seconds_ == 0) least_delay_ = delay_;
+    if (fruitless_seconds_ > 2 * kMaxDelaySeconds) delay_ = 0;
   }
-  behind_ = delay_ > (behind_ ? 0 : kMaxDelaySeconds);
+}
+
+// Going on between keyframes means decoding all since the last one, which an overloaded machine would fall behind over.
+void Demuxer::judge_delay(const AVPacket& packet) {
+  const bool overloaded = caught_up_at_ && wall_seconds() < *caught_up_at_ + kOverloadSeconds;
+  const bool may_go_on = !overloaded || (packet.flags & AV_PKT_FLAG_KEY) != 0;
+  if (behind_ && may_go_on && delay_ <= kMaxDelaySeconds / 4) {
+    behind_ = false;
+    caught_up_at_ = wall_seconds();
+  }
+  behind_ = behind_ || delay_ > kMaxDelaySeconds;
 }
 
 void Demuxer::make_continuous(AVPacket& packet) {

@@ -94,7 +94,11 @@ void FrameStream::read_packet() {
 }
 
 bool FrameStream::may_be_wanted(const AVPacket& packet) {
-  if (packet.pts == AV_NOPTS_VALUE) packets_are_frames_ = false;
+  if (packet.pts == AV_NOPTS_VALUE) {
+    // Over RTSP the first packet has no timestamp, though all the others do.
+    if (!source_.is_live() || !recent_pts_.empty()) packets_are_frames_ = false;
+    return true;
+  }
   if (!packets_are_frames_ || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return true;
   recent_pts_.push_back(packet.pts);
   if (recent_pts_.size() > kMaxReordering) recent_pts_.pop_front();
@@ -117,7 +121,8 @@ image::Frame FrameStream::place(const AVFrame& frame) {
   ++index_;
   if ((frame.flags & AV_FRAME_FLAG_INTERLACED) != 0) packets_are_frames_ = false;
   if (pts != AV_NOPTS_VALUE) {
-    if (first) origin_ = pts;
+    const double untimed_seconds = first ? 0 : time_ + 1 / source_.frame_rate();
+    if (!origin_) origin_ = pts - std::llround(untimed_seconds / av_q2d(source_.stream().time_base));
     index_ += std::distance(unwanted_pts_.begin(), unwanted_pts_.lower_bound(pts));
     unwanted_pts_.erase(unwanted_pts_.begin(), unwanted_pts_.upper_bound(pts));
   }

@@ -52,7 +52,7 @@ std::string redacted(const std::string& input) {
 }
 
 std::string with_encoded_password(const std::string& typed) {
-  const std::string url = with_encoded_parameter(typed);
+  std::string url = with_encoded_parameter(typed);
   static const std::regex credentials(R"(^(\w+://[^:/?#\[]*:)(.*)(@[^@]*)$)");
   static const std::regex valid(R"(^(?:[\w.~!$&'()*+,;=:-]|%[0-9A-Fa-f]{2})*$)");
   static const std::regex port_and_path(R"(^\d{1,5}/.*[?=].*)");  // host:554/path?mail=a@b has no password

@@ -109,6 +109,8 @@ void VideoWriter::add(const cv::Mat& rgb, double time, double duration) { state_
 void VideoWriter::finish() { state_->finish(); }
 
 std::string encode_image(const cv::Mat& rgb, const std::string& extension, int jpeg_quality) {
+  // OpenCV sets its codecs up on first use, behind a guard that ThreadSanitizer cannot see. It sees this one.
+  [[maybe_unused]] static const bool set_up = cv::haveImageWriter(".jpg");
   cv::Mat bgr;
   cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
   std::vector<uint8_t> bytes;

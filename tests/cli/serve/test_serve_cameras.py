@@ -179,6 +179,15 @@ def test_locate_follows_a_camera_through_an_outage(stillwatch, running, tmp_path
     assert len(stillwatch.records(*command[1:], "--end", 1)) == 5
 
 
+def test_rtsp_is_timed_by_its_timestamps_and_not_by_the_rate_it_declares(stillwatch, running, tmp_path, ffmpeg, quiet):
+    # Every frame is a keyframe, so the first packet, which comes with no timestamp, is shown.
+    ffmpeg("-i", quiet, "-g", 1, "-preset", "ultrafast", "-bsf:v", "h264_metadata=tick_rate=100", tmp_path / "a.mp4")
+    server = running(RtspServer(tmp_path))
+    running(server.publish(tmp_path / "a.mp4", "yard"))
+    records = stillwatch.records("locate", server.url("yard"), "--detector", "none", "--end", 2.5)
+    assert [record["frame"] for record in records] == pytest.approx([0, 10, 20], abs=1)
+
+
 def test_locate_gives_up_on_a_camera_that_stays_away(stillwatch, running, jpegs):
     def stall(handler):
         if not connections:
