@@ -23,6 +23,7 @@ LOOP_SECONDS = 12
 # Each thing enters from the left at this second of the loop, in this lane, and crosses in eight seconds.
 ARRIVALS = [(0.0, 40), (2.6, 215), (5.8, 390), (8.7, 565)]
 SIDE = 110
+SPEED = (1280 + SIDE) / 8
 
 
 def encode(folder: Path, name: str, ground: Path | None, busy: bool) -> Path:
@@ -34,7 +35,7 @@ def encode(folder: Path, name: str, ground: Path | None, busy: bool) -> Path:
     graph = f"[0]trim=end_frame=1,scale=1280:720,setsar=1,format=yuv420p,loop=-1:1,setpts=N/{RATE}/TB,fps={RATE}[v]"
     for second, lane in ARRIVALS if busy else []:
         graph += f";color=0xe04020:s=10x10:r={RATE},noise=c0s=90,scale={SIDE}:{SIDE}[thing]"
-        graph += f";[v][thing]overlay=x='mod(t-{second},{LOOP_SECONDS})*{(1280 + SIDE) / 8}-{SIDE}':y={lane}[v]"
+        graph += f";[v][thing]overlay=x='mod(t-{second},{LOOP_SECONDS})*{SPEED}-{SIDE}':y={lane}[v]"
     encoder = f"-c:v libx264 -preset veryfast -b:v 2M -g {2 * RATE} -sc_threshold 0 -bf 0 -x264-params aud=1".split()
     output = ["-filter_complex", graph + ";[v]noise=c0s=6:c0f=t", "-t", str(LOOP_SECONDS), *encoder, str(path)]
     subprocess.run([rig.tool("ffmpeg"), "-v", "error", *source, *output], check=True)
@@ -83,6 +84,13 @@ def delay_of(name: str, moment: float, lane: int, heard: list[tuple[float, Any]]
     return float("inf")
 
 
+def age_of(camera: BusyCamera, when: float, event: Any) -> float:
+    """How long ago the frame of an event was sent, going by where its thing had come to."""
+    left, top, width, height = event["box"]
+    entered, _ = min(ARRIVALS, key=lambda arrival: abs(arrival[1] + SIDE / 2 - top - height / 2))
+    return float((when - camera.started - entered - (left + width) / SPEED + 1) % LOOP_SECONDS - 1)
+
+
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--cameras", type=int, default=16, help="in all")
@@ -127,8 +135,9 @@ def main() -> None:
         stop_seconds = time.monotonic() - stopping
 
     pairs = list(zip(before, after, strict=True))
-    looks = [(b["looks"] - a["looks"]) / (b["time"] - a["time"]) for a, b in pairs]
+    looks = [(b["looks"] - a["looks"]) / max(b["time"] - a["time"], until - since - 1) for a, b in pairs]
     delays = sorted(delay_of(name, *one, heard) for name in busy for one in busy[name].arrivals(since, until - 3))
+    ages = [age_of(busy[event["camera"]], when, event) for when, event in heard if event["camera"] in busy]
     stages: dict[str, float] = {}
     for a, b in pairs:
         for stage, cost in b["stages"].items():
@@ -140,8 +149,9 @@ def main() -> None:
         "arrivals": len(delays),
         "announcements": len(heard),
         "percent_within_1.5_s": round(100 * sum(delay <= 1.5 for delay in delays) / len(delays), 1),
-        "median_delay": round(statistics.median(delays), 2),
+        "median_delay": round(min(statistics.median(delays), 8), 2),
         "longest_delay": round(min(delays[-1], 8), 2),
+        "median_frame_age": round(statistics.median(ages), 2) if ages else None,
         "peak_megabytes": used["peak_megabytes"],
         "cores": round((used["cpu_seconds"] - used_before["cpu_seconds"]) / (until - since), 2),
         "cores_by_stage": {stage: round(cores, 3) for stage, cores in stages.items()},

@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <spdlog/spdlog.h>
 
+#include <locale>
+
 #include "stillwatch/events/clock.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/api/routes.h"
@@ -27,6 +29,9 @@ void keep_to_cores(int count) {
 
 /// What must come before any thread starts or any network is loaded.
 std::unique_ptr<http::Server> prepare(const Config& config) {
+  // Compiling a regex fills this cache of libstdc++'s without a lock.
+  const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
+  for (int c = 0; c < 256; ++c) characters.narrow(static_cast<char>(c), 0);
   Overlay::load(config.data).on_top_of(config);
   if (config.networks.threads) keep_to_cores(*config.networks.threads);
   return std::make_unique<http::Server>(config.http.listen);

@@ -43,9 +43,19 @@ TEST(DetectorShare, AGreedyCameraLeavesCreditForAQuietOne) {
   const auto greedy = share.seat();
   const auto quiet = share.seat();
   int calls = 0;
-  for (; greedy->may_call(); ++calls) greedy->detect({}, 0);
+  for (; greedy->ask_leave(); ++calls) greedy->detect({}, 0);
   EXPECT_GT(calls, 0);
-  EXPECT_TRUE(quiet->may_call());
+  EXPECT_TRUE(quiet->ask_leave());
+}
+
+TEST(DetectorShare, CamerasThatStartTogetherDoNotAllQueue) {
+  DetectorShare share(std::make_shared<SlowDetector>(), 1, 1);
+  const auto first = share.seat()->ask_leave();
+  auto second = share.seat()->ask_leave();
+  EXPECT_TRUE(first && second);
+  EXPECT_FALSE(share.seat()->ask_leave());
+  second.reset();
+  EXPECT_TRUE(share.seat()->ask_leave());
 }
 
 TEST(Governor, HoldsABoardJustUnderItsLimit) {

@@ -73,8 +73,8 @@ Moment Analysis::lose(const std::string& reason, double clock) {
 }
 
 void Analysis::locate(const image::Frame& frame, bool hurried) {
-  const bool may_call =
-      seat_ && (!hurried || frame.time > offered_detector_at_ + kMaxHurrySeconds) && seat_->may_call();
+  const bool has_time = !hurried || frame.time > offered_detector_at_ + kMaxHurrySeconds;
+  const std::shared_ptr<const void> may_call = seat_ && has_time ? seat_->ask_leave() : nullptr;
   if (may_call) offered_detector_at_ = frame.time;
   locator_.set_budget(may_call ? state_.plan->config.settings.budget : 0);
   state_.located = locator_.look(frame, true);

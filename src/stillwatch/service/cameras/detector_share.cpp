@@ -27,12 +27,17 @@ class DetectorShare::CameraSeat final : public Seat {
   CameraSeat(const CameraSeat&) = delete;
   CameraSeat& operator=(const CameraSeat&) = delete;
 
-  bool may_call() const override {
+  std::shared_ptr<const void> ask_leave() const override {
     const std::lock_guard lock(share_.mutex_);
     share_.settle();
     const double most = *std::ranges::max(share_.uses_, {}, [](const double* use) { return *use; });
     const double reserve = most > 0 ? use_ / most * share_.budget_ * kSavingSeconds / 2 : 0;
-    return share_.asked_ < share_.may_start_ && share_.credit_ >= reserve;
+    if (share_.free_leaves_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_ < reserve) return nullptr;
+    --share_.free_leaves_;
+    return {&share_, [](DetectorShare* share) {
+              const std::lock_guard returning(share->mutex_);
+              ++share->free_leaves_;
+            }};
   }
 
   std::vector<Object> detect(const cv::Mat& rgb, float min_score) const override {
@@ -84,7 +89,7 @@ class DetectorShare::CameraSeat final : public Seat {
 };
 
 DetectorShare::DetectorShare(std::shared_ptr<const locate::Detector> detector, int calls_at_once, int threads)
-    : detector_(std::move(detector)), threads_(threads), may_start_(calls_at_once) {}
+    : detector_(std::move(detector)), threads_(threads), free_leaves_(calls_at_once + 1), may_start_(calls_at_once) {}
 
 std::shared_ptr<const DetectorShare::Seat> DetectorShare::seat() {
   return detector_ ? std::make_shared<CameraSeat>(*this) : nullptr;

@@ -16,8 +16,9 @@ class DetectorShare {
   /// One camera's way to the detector.
   class Seat : public locate::Detector {
    public:
-    /// Whether a call would start at once and can be paid for. Otherwise the camera should look without the detector.
-    virtual bool may_call() const = 0;
+    /// Leave to call during one look, for as long as the result is kept. Null if a call would have to wait or cannot be
+    /// paid for; then the camera should look without the detector.
+    virtual std::shared_ptr<const void> ask_leave() const = 0;
   };
 
   /// A call takes `threads` cores while it runs.
@@ -35,6 +36,8 @@ class DetectorShare {
 
   std::shared_ptr<const locate::Detector> detector_;
   int threads_;
+  /// One more than the calls that run at once, since most looks make none. So at most one call ever waits.
+  int free_leaves_;
   std::mutex mutex_;
   std::condition_variable freed_;
   /// Calls start in the order that they were asked for.

@@ -43,22 +43,22 @@ std::string Address::text() const {
   return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
 }
 
-void Config::add(CameraConfig added) {
+void Config::add(CameraConfig camera) {
   const auto is_taken = [&](const std::string& name) {
     return std::ranges::count(cameras, id_of(name), &CameraConfig::id) > 0;
   };
-  std::string& name = added.settings.name;
-  const std::string& url = added.settings.url;
+  std::string& name = camera.settings.name;
+  const std::string& url = camera.settings.url;
   if (name.empty()) {
     std::string base = media::is_url(url) ? media::host_of(url) : std::filesystem::path(url).stem().string();
     if (base.empty()) base = "camera";
     name = base;
     for (int number = 2; is_taken(name); ++number) name = fmt::format("{}-{}", base, number);
   }
-  require(!is_taken(name), "{}there is already a camera named \"{}\"", added.where, name);
-  added.id = id_of(name);
-  added.fixed_privacy = added.layout.privacy.size();
-  cameras.push_back(std::move(added));
+  require(!is_taken(name), "{}there is already a camera named \"{}\"", camera.where, name);
+  camera.id = id_of(name);
+  camera.fixed_privacy = camera.layout.privacy.size();
+  cameras.push_back(std::move(camera));
 }
 
 const CameraConfig* Config::camera(const std::string& name) const {
