@@ -1,12 +1,11 @@
 #include "stillwatch/pipeline/located_file.h"
 
-#include <spdlog/spdlog.h>
-
 #include <set>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/image/annotation.h"
 #include "stillwatch/image/blanking.h"
+#include "stillwatch/pipeline/results_file.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
@@ -81,12 +80,7 @@ void LocatedFile::finish(bool complete) {
     stream_.close();
     if (!stream_) throw Error("cannot write {}: {}", file_.path().string(), last_system_error());
   }
-  fs::path path = file_.path();
-  if (!complete && fs::exists(path)) {
-    path.replace_extension(".partial" + extension_);
-    spdlog::info("{} is unchanged; the incomplete results are in {}", file_.path().string(), path.string());
-  }
-  file_.commit_as(path);
+  commit_results(file_, complete);
 }
 
 }  // namespace stillwatch::pipeline

@@ -23,7 +23,7 @@ class LocatedFile {
 
   /// `picture` may be null unless the format shows pictures.
   void add(const Located& located, const image::Picture* picture);
-  /// Results that are not `complete` never replace an earlier file: they go beside it, as NAME.partial.EXTENSION.
+  /// See commit_results().
   void finish(bool complete);
 
  private:

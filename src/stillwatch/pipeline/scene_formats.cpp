@@ -2,13 +2,12 @@
 
 #include <fmt/ostream.h>
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/pipeline/results_file.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -70,13 +69,8 @@ void ReadingsFile::finish(bool complete) {
   if (!complete && empty_) return;
   if (extension_ == ".json") stream_ << "]\n";
   stream_.close();
-  std::filesystem::path path = file_.path();
-  if (!stream_) throw Error("cannot write {}: {}", path.string(), last_system_error());
-  if (!complete && std::filesystem::exists(path)) {
-    path.replace_extension(".partial" + extension_);
-    spdlog::warn("kept {}; the results so far are in {}", file_.path().string(), path.string());
-  }
-  file_.commit_as(path);
+  if (!stream_) throw Error("cannot write {}: {}", file_.path().string(), last_system_error());
+  commit_results(file_, complete);
 }
 
 }  // namespace stillwatch::pipeline

@@ -29,5 +29,6 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${page} ${page}/*.html ${page
 list(TRANSFORM files PREPEND ${page}/ OUTPUT_VARIABLE paths)
 add_custom_command(OUTPUT ${embedded} DEPENDS ${embed} ${paths} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${page} "-DFILES=${files}" -DOUTPUT=${embedded} -P ${embed})
-target_sources(stillwatch_service PRIVATE ${embedded})
+add_custom_target(stillwatch_page DEPENDS ${embedded})
+add_dependencies(stillwatch_service stillwatch_page)
 set_source_files_properties(api/page_routes.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
