@@ -54,7 +54,7 @@ void TrackingMethod::consult_with_school(const image::Frame& frame, bool reporte
   if (tracker_->motion().restarted) school_->distrust(frame.time);
   const Student* student = school_->answering();
   const bool audit_due =
-      school_->audit_due(frame.time) || (student != nullptr && has_doubtful_guess(tracker_->tracks(), frame.time));
+      school_->audit_due(frame.time) || (student != nullptr && has_doubtful_cluster(tracker_->tracks(), frame.time));
   const bool only_questions = student != nullptr && !audit_due;
   Tracks shown = only_questions ? unexplained_tracks(*tracker_) : tracker_->tracks();
   if (audit_due) shown = all_in_doubt(std::move(shown));

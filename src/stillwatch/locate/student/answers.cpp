@@ -9,11 +9,12 @@ namespace {
 
 /// How long the student has to name a mover, to become sure of it, and to be silent about it.
 constexpr double kNamingSeconds = 0.5;
-constexpr double kSettlingSeconds = 0.7;
+constexpr double kSettlingSeconds = 1.5;
 constexpr double kSilentSeconds = 4;
 /// What turns up and does not travel is asked about once it has stood out for this long, unless leaves or water do
 /// there.
 constexpr double kStandingSeconds = 2.5;
+constexpr float kSpeckShare = 0.02F;
 /// Things that the student has never seen get middling scores.
 constexpr float kSureBelief = 0.8F;
 /// With fewer sightings, a track may be the student's own mistake.
@@ -33,15 +34,23 @@ std::vector<Box> missable_tracks(const Tracks& tracks, const std::vector<Object>
   return boxes;
 }
 
+bool is_doubtful_guess(const Track& track, double time, double least_age) {
+  return track.is_named() && track.is_moving() && !track.opinion.checked && track.opinion.belief < kSureBelief &&
+         time - track.born_at >= least_age;
+}
+
 bool is_unexplained(const Track& track, const Tracker& tracker) {
   const Opinion& opinion = track.opinion;
   const double time = tracker.motion().time;
   if (track.parked) return track.is_named() && opinion.misses == 0 && (track.lost_at || opinion.doubt >= 1);
   if (track.lost_at || time - track.born_at < kNamingSeconds) return false;
   if (opinion.times_asked == 0) {
-    return track.is_object() || (time - track.born_at >= kStandingSeconds && tracker.restlessness().at(track.box) < 1);
+    const bool is_speck = size_of(track.box) < kSpeckShare * size_of(Box::covering(tracker.working_size()));
+    return track.is_object() ||
+           (time - track.born_at >= kStandingSeconds && !is_speck && tracker.restlessness().at(track.box) < 1);
   }
-  return track.is_object() && time - opinion.asked_at >= kSilentSeconds * std::exp2(opinion.misses);
+  return is_doubtful_guess(track, time, kSettlingSeconds) ||
+         (track.is_object() && time - opinion.asked_at >= kSilentSeconds * std::exp2(opinion.misses));
 }
 
 }  // namespace
@@ -68,11 +77,15 @@ Sightings student_sightings(const Student& student, const Tracker& tracker, cons
           [missable](const Box& box) { return std::ranges::count(missable, box) > 0 ? size_of(box) : 0; }, true};
 }
 
-bool has_doubtful_guess(const Tracks& tracks, double time) {
-  return std::ranges::any_of(tracks, [&](const Track& track) {
-    return track.is_named() && track.is_moving() && !track.opinion.checked && track.opinion.belief < kSureBelief &&
-           time - track.born_at >= kSettlingSeconds;
-  });
+bool has_doubtful_cluster(const Tracks& tracks, double time) {
+  std::vector<Box> earlier;
+  for (const Track& track : tracks) {
+    if (!is_doubtful_guess(track, time, kNamingSeconds)) continue;
+    const Box around = track.box.grown(track.box.width / 2, 0);
+    if (std::ranges::any_of(earlier, [&](const Box& box) { return iou(box, around) > 0; })) return true;
+    earlier.push_back(around);
+  }
+  return false;
 }
 
 Tracks unexplained_tracks(const Tracker& tracker) {

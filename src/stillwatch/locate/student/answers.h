@@ -10,9 +10,9 @@ namespace stillwatch::locate {
 /// until the teacher is asked.
 Sightings student_sightings(const Student& student, const Tracker& tracker, const image::Picture& picture);
 
-/// Whether the student is unsure of something that only it has seen. That may be a part of a larger thing that it does
-/// not know, so it calls for an audit and not just a question.
-bool has_doubtful_guess(const Tracks& tracks, double time);
+/// Whether the student is unsure of things side by side that only it has seen. They may be parts of a larger thing that
+/// it does not know, which calls for an audit and not just a question.
+bool has_doubtful_cluster(const Tracks& tracks, double time);
 
 /// What has turned up, moves or has gone that the student does not account for, in doubt so that Attention shows it.
 Tracks unexplained_tracks(const Tracker& tracker);
