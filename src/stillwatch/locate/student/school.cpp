@@ -107,6 +107,7 @@ void School::start_trial() {
   trusted_ = failed_trial_ = false;
   agreement_ = {};
   audits_ = 0;
+  news_ = {};
   audit_at_ = HUGE_VAL;
 }
 
@@ -114,7 +115,6 @@ void School::distrust(double time) {
   if (!trusted_) return;
   tell(time, "the teacher takes over, as the whole picture has changed");
   start_trial();
-  news_ = {};
 }
 
 void School::start_fitting_if_due(double time) {
