@@ -82,7 +82,7 @@ void Locator::check(locate::Selection selection) const {
   selection.check(detector_.get());
 }
 
-CameraLocator Locator::start(const std::string& name, locate::Selection selection, StageTimes& times,
+CameraLocator Locator::start(const std::string& name, const locate::Selection& selection, StageTimes& times,
                              std::shared_ptr<const locate::Detector> detector, const Schooling& schooling) {
   if (!detector) detector = detector_;
   check(selection);

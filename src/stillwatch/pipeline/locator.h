@@ -88,7 +88,7 @@ class Locator {
 
   /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
   /// the result. A `detector` stands in for the shared one on this camera.
-  CameraLocator start(const std::string& name, locate::Selection selection, StageTimes& times,
+  CameraLocator start(const std::string& name, const locate::Selection& selection, StageTimes& times,
                       std::shared_ptr<const locate::Detector> detector = nullptr, const Schooling& schooling = {});
   /// For ReadOptions::rates.
   const std::vector<double>& look_rates() const { return options_.read.rates; }

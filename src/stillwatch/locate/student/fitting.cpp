@@ -69,7 +69,9 @@ struct Fitting::Batch {
   std::vector<Target> targets;
 };
 
-Fitting::Fitting(Lessons lessons, int rounds) : student_(untrained_student(lessons)), rounds_(rounds) { add(lessons); }
+Fitting::Fitting(const Lessons& lessons, int rounds) : student_(untrained_student(lessons)), rounds_(rounds) {
+  add(lessons);
+}
 
 void Fitting::add(const Lessons& lessons) {
   for (const auto& lesson : lessons) lessons_.insert(lessons_.end(), lesson->mistaken ? 2 : 1, lesson);

@@ -16,7 +16,7 @@ class Fitting {
   static constexpr double kRoundSeconds = 0.03;
 
   /// The lessons must hold an object.
-  Fitting(Lessons lessons, int rounds);
+  Fitting(const Lessons& lessons, int rounds);
 
   void run_round(ThreadPool& pool);
   /// Lets the rounds that are left draw on these lessons too. A label that is new in them is not learned.
