@@ -3,6 +3,8 @@
 #   DATA=DIR     labelled footage for the tests; without it those tests skip
 #   CUDA=1       build against the CUDA package of ONNX Runtime
 #   ENV_DIR=DIR  where the dependencies go
+#   TARGET=NAME  what `make build` builds, in place of the program
+#   FILES=...    what `make lint` runs clang-tidy on, in place of everything
 ENV_DIR ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 DATA ?= $(STILLWATCH_DATA)
 
@@ -12,45 +14,59 @@ export CCACHE_BASEDIR := $(CURDIR)
 export VIDEO
 
 BIN := $(ENV_DIR)/bin
-CONFIGURE = $(BIN)/cmake --log-level=WARNING -DCMAKE_PREFIX_PATH=$(ENV_DIR) -DCMAKE_CXX_COMPILER=$(BIN)/c++ \
-	-DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache -DCMAKE_MAKE_PROGRAM=$(BIN)/ninja --preset
-CXX_FILES = $(shell find src tests -name '*.cpp' -o -name '*.h')
+# CMake remembers where it found each library, so a build folder that has seen other dependencies starts afresh.
+FRESH = $$(grep -qsF '=$(ENV_DIR)/' $(1)/CMakeCache.txt || echo --fresh)
+CONFIGURE = $(BIN)/cmake --preset $(1) $(call FRESH,$(2)) -DCMAKE_PREFIX_PATH=$(ENV_DIR) \
+	-DCMAKE_CXX_COMPILER=$(BIN)/c++ -DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache -DCMAKE_MAKE_PROGRAM=$(BIN)/ninja >/dev/null
+CXX_FILES = $(shell find src tests bench -name '*.cpp' -o -name '*.h')
 
-.PHONY: build env demo test test-full sanitize lint format clean
+.PHONY: build env configure demo test test-full sanitize sanitize-threads lint format clean
 
-build: env
-	@$(CONFIGURE) release >/dev/null
+build: configure
 	$(BIN)/cmake --build build --target $(or $(TARGET),stillwatch)
 
 env:
 	@scripts/install-dependencies.sh $(ENV_DIR) $(if $(CUDA),cuda)
 
+configure: env
+	@$(call CONFIGURE,release,build)
+
 demo: build
 	build/bin/stillwatch demo --output build/demo $${VIDEO:+"$$VIDEO"}
 
 test: MARKERS = not slow
+test-full: MODELS = --all
+test-full: sanitize-threads
 test test-full: build
 	$(BIN)/cmake --build build
-	build/bin/stillwatch models fetch
+	build/bin/stillwatch models fetch $(MODELS)
 	$(BIN)/ctest --test-dir build --output-on-failure --parallel 2
 	$(BIN)/python -m pytest -m "$(MARKERS)"
 
 sanitize: env
-	@$(CONFIGURE) asan >/dev/null
+	@$(call CONFIGURE,asan,build/asan)
 	$(BIN)/cmake --build build/asan
 	$(BIN)/ctest --test-dir build/asan --output-on-failure --parallel 2
 
-lint: env
-	@$(CONFIGURE) release >/dev/null
+sanitize-threads: env
+	@$(call CONFIGURE,tsan,build/tsan)
+	$(BIN)/cmake --build build/tsan
+	STILLWATCH_PROGRAM=build/tsan/bin/stillwatch $(BIN)/python -m pytest -m "not slow" tests/cli/serve
+
+lint: configure
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(wildcard scripts/*.py bench/*.py)
+	cd web && $(BIN)/biome ci --error-on-warnings .
+	CONDA_PREFIX=$(ENV_DIR) $(BIN)/tsc -p web
+	$(BIN)/cmake --build build --target stillwatch_page
 	@scripts/clang-tidy.sh $(ENV_DIR) $(or $(FILES),$(filter %.cpp,$(CXX_FILES)))
 
 format: env
 	@$(BIN)/clang-format -i $(CXX_FILES)
 	$(BIN)/ruff format .
+	cd web && $(BIN)/biome check --write .
 
 clean:
 	rm -rf build

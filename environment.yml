@@ -10,6 +10,7 @@ dependencies:
   # Libraries
   - ffmpeg >=8,<9
   - libopencv >=4.13,<5 headless*
+  - libopenblas * openmp*  # OpenCV links it, and its other build spins a thread on every core at start-up
   - onnxruntime-cpp >=1.24,<1.25 *cpu
   - libhwy >=1.2,<2
   - eigen >=3.4,<6
@@ -37,3 +38,6 @@ dependencies:
   - scipy
   - ruff
   - mypy
+  - selenium >=4.20,<5
+  - biome >=2.4,<2.5
+  - typescript >=5.9,<6
