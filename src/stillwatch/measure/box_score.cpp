@@ -1,6 +1,7 @@
 #include "stillwatch/measure/box_score.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "stillwatch/core/assignment.h"
@@ -74,7 +75,7 @@ int remove_found(std::vector<Object>& objects, const std::vector<LabelledBox>& w
   const std::vector<Match> matches = best_assignment(count, static_cast<int>(wanted.size()), [&](int i, int j) {
     return iou(objects[i].box, wanted[j].box) >= kStrictIou ? 1 - 1e-9 * i : 0;  // The earlier box wins a tie.
   });
-  for (auto match = matches.rbegin(); match != matches.rend(); ++match) objects.erase(objects.begin() + match->row);
+  for (const Match& match : std::views::reverse(matches)) objects.erase(objects.begin() + match.row);
   return static_cast<int>(matches.size());
 }
 

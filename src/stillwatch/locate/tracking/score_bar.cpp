@@ -12,6 +12,9 @@ constexpr float kLowestBar = 1.2F;
 constexpr float kHighestBar = 2.3F;
 constexpr float kUselessUnder = 1.5F;
 
+/// One or two middling sightings are as likely to be mistakes as signs of murky footage.
+constexpr size_t kFewestToGoBy = 3;
+
 float score_of(float odds) { return 1 / (1 + std::exp(-odds)); }
 size_t group_of(const Object& object) { return is_person(*object.label) ? 1 : 0; }
 
@@ -31,7 +34,7 @@ void ScoreBar::start_from(const std::vector<Object>& answer) {
       if (group_of(object) == group && log_odds(object.score) >= usual_) odds.push_back(log_odds(object.score));
     }
     crowd_[group] = odds.size();
-    if (!typical_[group] && !odds.empty()) typical_[group] = odds[odds.size() / 2];
+    if (!typical_[group] && odds.size() >= kFewestToGoBy) typical_[group] = odds[odds.size() / 2];
   }
 }
 

@@ -141,7 +141,11 @@ std::vector<Object> tidy_sightings(std::vector<Object> objects, const Selection&
 }
 
 void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, const Motion& motion) {
-  const std::vector<Object>& objects = sightings.objects;
+  std::vector<Object> objects = sightings.objects;
+  // Shown nothing but noise or fog, DETR tends to call the whole picture something.
+  std::erase_if(objects, [&](const Object& object) {
+    return share_inside(Box::covering(motion.size()), object.box) > 0.9F && bar.strength_of(object) < 0.8F;
+  });
   bar.start_from(objects);
   const int known = static_cast<int>(tracks.size());
   std::vector<bool> seen(known);
