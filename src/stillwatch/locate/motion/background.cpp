@@ -50,6 +50,15 @@ cv::Mat colour_distance(const cv::Mat& now, const cv::Mat& background) {
   return cv::max(below, above);
 }
 
+/// The median of a sample of an 8-bit image.
+int typical_value(const cv::Mat& pixels) {
+  cv::Mat_<uint8_t> sample;
+  cv::resize(pixels, sample, {24, 16}, 0, 0, cv::INTER_NEAREST);
+  uint8_t* middle = sample.data + sample.total() / 2;
+  std::nth_element(sample.data, middle, sample.data + sample.total());
+  return *middle;
+}
+
 }  // namespace
 
 Background::Background(const Planes& first)
@@ -108,7 +117,8 @@ Background::Difference Background::compare(const Planes& now, float threshold) {
   cv::Mat colour_limit;
   stretched(limit_, now[1]).convertTo(colour_limit, CV_8U, kColourThresholdShare);
   const cv::Mat colour = cv::max(colour_distance(now[1], rounded_[1]), colour_distance(now[2], rounded_[2]));
-  const cv::Mat recoloured = stretched(colour > colour_limit, now[0]);
+  // In the dark, colour can be far noisier than brightness.
+  const cv::Mat recoloured = stretched(colour > cv::max(colour_limit, 4.0 * typical_value(colour)), now[0]);
 
   cv::Mat darkest;
   rounded_[0].convertTo(darkest, CV_8U, kDarkestShadow);
