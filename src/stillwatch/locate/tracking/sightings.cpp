@@ -115,6 +115,14 @@ void note_miss(Track& track, float pixels_shown, const Motion& motion) {
   opinion.belief *= 1 - kMissGain * std::min(pixels_shown / kFairViewPixels, 1.0F);
 }
 
+float covered_by_believed(const Box& box, const std::vector<Object>& objects, const ScoreBar& bar) {
+  float covered = 0;
+  for (const Object& object : objects) {
+    if (bar.strength_of(object) >= kBelieved) covered += share_inside(box, object.box);
+  }
+  return covered;
+}
+
 }  // namespace
 
 std::vector<Object> tidy_sightings(std::vector<Object> objects, const Selection& selection) {
@@ -158,16 +166,11 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     note_sighting(tracks[i], objects[j], sightings.by_student, bar, motion);
     seen[i] = matched[j] = true;
   }
-  const auto covered_by_believed = [&](const Box& box) {
-    float covered = 0;
-    for (const Object& object : objects) {
-      if (bar.strength_of(object) >= kBelieved) covered += share_inside(box, object.box);
-    }
-    return covered;
-  };
   for (size_t j = 0; j < objects.size(); ++j) {
     // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
-    if (matched[j] || (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box) > 0.8F)) continue;
+    if (matched[j] ||
+        (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, bar) > 0.8F))
+      continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
     note_sighting(tracks.back(), objects[j], sightings.by_student, bar, motion);
   }
@@ -178,7 +181,7 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     note_miss(track, pixels, motion);
     track.opinion.checked = track.opinion.checked || !sightings.by_student;
     // A box that lies on something that was seen is a second box on it, or a part of it, or a group of several.
-    if (covered_by_believed(track.box) > 0.5F) {
+    if (covered_by_believed(track.box, objects, bar) > 0.5F) {
       if (track.is_named()) track.opinion.belief *= 0.7F;
       if (!track.is_named()) track.lost_at = track.lost_at.value_or(motion.time);
       if (track.opinion.sightings == 0) track.ended = true;
