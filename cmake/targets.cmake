@@ -18,9 +18,9 @@ function(stillwatch_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE stillwatch::${name} GTest::gmock GTest::gtest_main ${ARGN})
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-  # Tests run side by side, and OpenCV's idle threads would spin.
+  # Tests run side by side, and OpenCV's idle threads would spin. ASan's fake stacks make the fitting tests several times slower.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "OMP_NUM_THREADS=1;OPENCV_FOR_THREADS_NUM=1;LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/unit/leak-suppressions.txt")
+    "OMP_NUM_THREADS=1;OPENCV_FOR_THREADS_NUM=1;ASAN_OPTIONS=detect_stack_use_after_return=0;LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/unit/leak-suppressions.txt")
 endfunction()
 
 # Adds every folder here that has a CMakeLists.txt.
