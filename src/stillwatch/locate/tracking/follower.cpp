@@ -117,6 +117,14 @@ void follow_parked(Track& track, const std::vector<Box>& others, const Motion& m
   if (in_place > 0.8F && !stirred) track.anchor = {motion.grey(), track.box, motion.exposure};
 }
 
+/// Neighbours that stand still too do not count, or a row of overlapping cars would never park.
+bool is_being_passed(const Track& track, const Tracks& tracks, double time) {
+  return std::ranges::any_of(tracks, [&](const Track& other) {
+    return other.is_object() && other.is_moving() && time - other.rested_at < kParkSeconds &&
+           !intersection(other.box, track.box).empty();
+  });
+}
+
 void park(Track& track, const Motion& motion, Background& background) {
   // An unnamed track that stops on nothing, or on a scrap of what it was, has lost its object.
   const bool is_remnant =
@@ -169,7 +177,8 @@ void settle(Tracks& tracks, const Motion& motion, Background& background) {
         !track.parked && motion.time - track.rested_at >= kParkSeconds && track.fitted_at == motion.time;
     if (length_of(step_between(track.rest, track.box)) > std::max(0.1F * size_of(track.box), 1.5F)) {
       leave_rest(track, motion, background);
-    } else if (has_rested && (track.is_object() || track.opinion.sightings > 0) && movers_over(track, tracks).empty()) {
+    } else if (has_rested && (track.is_object() || track.opinion.sightings > 0) &&
+               !is_being_passed(track, tracks, motion.time)) {
       park(track, motion, background);
     }
     if (!track.parked && share_set(motion.foreground, track.box) > 0.5F) track.in_background = false;
