@@ -1,12 +1,14 @@
 # Every target sets up what it needs. Variables:
 #   VIDEO=FILE   what `make demo` runs on
 #   DATA=DIR     labelled footage for the tests; without it those tests skip
+#   PREFIX=DIR   where `make install` puts Stillwatch
 #   CUDA=1       build against the CUDA package of ONNX Runtime
 #   ENV_DIR=DIR  where the dependencies go
 #   TARGET=NAME  what `make build` builds, in place of the program
 #   FILES=...    what `make lint` runs clang-tidy on, in place of everything
 ENV_DIR ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 DATA ?= $(STILLWATCH_DATA)
+PREFIX ?= /usr/local
 
 export PATH := $(ENV_DIR)/bin:$(PATH)
 export STILLWATCH_DATA := $(abspath $(DATA))
@@ -16,11 +18,13 @@ export VIDEO
 BIN := $(ENV_DIR)/bin
 # CMake remembers where it found each library, so a build folder that has seen other dependencies starts afresh.
 FRESH = $$(grep -qsF '=$(ENV_DIR)/' $(1)/CMakeCache.txt || echo --fresh)
-CONFIGURE = $(BIN)/cmake --preset $(1) $(call FRESH,$(2)) -DCMAKE_PREFIX_PATH=$(ENV_DIR) \
+# The whole tree is kept free of warnings on x86-64. Elsewhere, one must not stop a user's build.
+LENIENT := $(if $(filter x86_64,$(shell uname -m)),,--compile-no-warning-as-error)
+CONFIGURE = $(BIN)/cmake --preset $(1) $(call FRESH,$(2)) $(LENIENT) -DCMAKE_PREFIX_PATH=$(ENV_DIR) \
 	-DCMAKE_CXX_COMPILER=$(BIN)/c++ -DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache -DCMAKE_MAKE_PROGRAM=$(BIN)/ninja >/dev/null
 CXX_FILES = $(shell find src tests bench -name '*.cpp' -o -name '*.h')
 
-.PHONY: build env configure demo test test-full sanitize sanitize-threads lint format clean
+.PHONY: build env configure demo install package test test-full sanitize sanitize-threads lint format clean
 
 build: configure
 	$(BIN)/cmake --build build --target $(or $(TARGET),stillwatch)
@@ -33,6 +37,13 @@ configure: env
 
 demo: build
 	build/bin/stillwatch demo --output build/demo $${VIDEO:+"$$VIDEO"}
+
+install: build
+	scripts/install.sh $(ENV_DIR) "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+package: build
+	@scripts/environment.sh $(ENV_DIR)-package 'rattler-build >=0.40'
+	scripts/package.sh $(ENV_DIR) $(ENV_DIR)-package/bin/rattler-build
 
 test: MARKERS = not slow
 test-full: MODELS = --all

@@ -5,6 +5,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "cli/command.h"
+#include "cli/completions.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 
@@ -46,6 +47,12 @@ int run(int argc, char** argv) {
     Arguments arguments(*app);
     command->declare(arguments);
     app->callback([&chosen, command] { chosen = command; });
+  }
+  if (argc > 1 && argv[1] == kCompleteWord) {
+    for (const Completion& completion : completions_of(program, {argv + 2, argv + argc})) {
+      print_line(fmt::format("{}\t{}", completion.word, completion.help));
+    }
+    return 0;
   }
   try {
     program.parse(argc, argv);

@@ -1,4 +1,3 @@
-find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
 stillwatch_library(discover
   PUBLIC stillwatch::image stillwatch::nets stillwatch::fit
   PRIVATE opencv_imgcodecs OpenSSL::Crypto)

@@ -1,6 +1,5 @@
 find_package(Eigen3 REQUIRED GLOBAL)
-find_package(hwy REQUIRED GLOBAL)
-stillwatch_library(fit PUBLIC stillwatch::core PRIVATE Eigen3::Eigen hwy::hwy)
+stillwatch_library(fit PUBLIC stillwatch::core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy)
 if(STILLWATCH_SANITIZE)
   # Unless its vectors stay in registers, a test that fits a head takes minutes. Its heap accesses are still checked.
   set_source_files_properties(product_kernel.cpp PROPERTIES COMPILE_OPTIONS

@@ -1,4 +1,3 @@
-find_package(hwy REQUIRED GLOBAL)
 stillwatch_library(flow PUBLIC stillwatch::core PRIVATE hwy::hwy)
 # The kernels count on their short loops being unrolled. Their fused multiply-adds are written out, so that a pixel's
 # result does not depend on which copy of a loop reached it.

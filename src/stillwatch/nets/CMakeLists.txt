@@ -1,13 +1,8 @@
-find_package(CURL REQUIRED GLOBAL)
-find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
-find_package(hwy REQUIRED GLOBAL)
-# Not its CMake package: NVIDIA's builds have none, and conda-forge's names a folder without the headers.
-find_library(ONNXRUNTIME_LIBRARY onnxruntime REQUIRED)
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
 
 stillwatch_library(nets
   PUBLIC stillwatch::core
-  PRIVATE ${ONNXRUNTIME_LIBRARY} CURL::libcurl OpenSSL::Crypto hwy::hwy ${CMAKE_DL_LIBS})
+  PRIVATE stillwatch::onnxruntime CURL::libcurl OpenSSL::Crypto hwy::hwy ${CMAKE_DL_LIBS})
 target_include_directories(stillwatch_nets SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
 
 # Cached graphs are keyed on the code that builds them, so that no change to it can leave a stale one in use.

@@ -2,9 +2,6 @@ find_package(httplib REQUIRED GLOBAL)
 find_package(tomlplusplus REQUIRED GLOBAL)
 find_package(SQLiteCpp REQUIRED GLOBAL)
 find_package(prometheus-cpp REQUIRED GLOBAL)
-find_package(CURL REQUIRED GLOBAL)
-find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(Mosquitto REQUIRED IMPORTED_TARGET GLOBAL libmosquitto)
 
 stillwatch_library(service

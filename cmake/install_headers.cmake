@@ -1,0 +1,22 @@
+# Installs the public headers from `sources` to `destination`. Those that need the headers of a library that we keep to
+# ourselves, directly or through others, are internal.
+file(GLOB_RECURSE public RELATIVE "${sources}" "${sources}/stillwatch/*.h")
+list(FILTER public EXCLUDE REGEX "^stillwatch/service/")
+set(internal "<(libav|libsw|Eigen/|hwy/|onnxruntime)")
+while(internal)
+  set(found "")
+  foreach(header ${public})
+    file(STRINGS "${sources}/${header}" includes REGEX "^#include .?(${internal})")
+    if(includes)
+      list(APPEND found ${header})
+      list(REMOVE_ITEM public ${header})
+    endif()
+  endforeach()
+  list(JOIN found "|" internal)
+endwhile()
+
+cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+foreach(header ${public})
+  cmake_path(GET header PARENT_PATH folder)
+  file(INSTALL "${sources}/${header}" DESTINATION "${destination}/${folder}" MESSAGE_NEVER)
+endforeach()

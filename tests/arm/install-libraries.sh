@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Unpacks the 64-bit Arm libraries that the kernels' tests need into the folder $1. It needs apt, but not root.
+set -euo pipefail
+root=$1
+# Debian 12's Highway is too old.
+CONDA_SUBDIR=linux-aarch64 CONDA_OVERRIDE_GLIBC=2.28 "$(dirname "$0")/../../scripts/environment.sh" "$root/conda" 'libhwy >=1.2,<2'
+
+packages=(libopencv-video-dev libgmock-dev libspdlog-dev nlohmann-json3-dev libeigen3-dev)
+[[ -f $root/unpacked && $(<"$root/unpacked") == "${packages[*]}" ]] && exit
+state=$(mktemp -d)
+trap 'rm -rf "$state"' EXIT
+mkdir -p "$state"/{lists,archives}/partial
+touch "$state/status"
+apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o APT::Sandbox::User="$(id -un)"
+  -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state" -o Debug::NoLocking=true)
+"${apt[@]}" update
+"${apt[@]}" install --yes --download-only --no-install-recommends "${packages[@]}"
+for package in "$state"/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
+# Links such as libm.so point at absolute paths, which here would be this machine's.
+find "$root"/{lib,usr/lib} -lname '/*' -printf '%p %l\n' | while read -r link target; do ln -sfnr "$root$target" "$link"; done
+echo "${packages[*]}" >"$root/unpacked"
