@@ -15,6 +15,8 @@ apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures::=arm64 -o APT
   -o Dir::State="$state" -o Dir::State::status="$state/status" -o Dir::Cache="$state" -o Debug::NoLocking=true)
 "${apt[@]}" update
 "${apt[@]}" install --yes --download-only --no-install-recommends "${packages[@]}"
+# The cross compiler has its own of these.
+rm -f "$state"/archives/{libc6-dev,linux-libc-dev,libgcc-*-dev,libstdc++-*-dev}_*.deb
 for package in "$state"/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
 # Links such as libm.so point at absolute paths, which here would be this machine's.
 find "$root"/{lib,usr/lib} -lname '/*' -printf '%p %l\n' | while read -r link target; do ln -sfnr "$root$target" "$link"; done
