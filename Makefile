@@ -22,9 +22,9 @@ FRESH = $$(grep -qsF '=$(ENV_DIR)/' $(1)/CMakeCache.txt || echo --fresh)
 LENIENT := $(if $(filter x86_64,$(shell uname -m)),,--compile-no-warning-as-error)
 CONFIGURE = $(BIN)/cmake --preset $(1) $(call FRESH,$(2)) $(LENIENT) -DCMAKE_PREFIX_PATH=$(ENV_DIR) \
 	-DCMAKE_CXX_COMPILER=$(BIN)/c++ -DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache -DCMAKE_MAKE_PROGRAM=$(BIN)/ninja >/dev/null
-CXX_FILES = $(shell find src tests bench -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find src tests bench examples -name '*.cpp' -o -name '*.h')
 
-.PHONY: build env configure demo install package test test-full sanitize sanitize-threads lint format clean
+.PHONY: build env configure demo install package test test-full test-fleet test-arm sanitize sanitize-threads lint format clean
 
 build: configure
 	$(BIN)/cmake --build build --target $(or $(TARGET),stillwatch)
@@ -54,6 +54,17 @@ test test-full: build
 	$(BIN)/ctest --test-dir build --output-on-failure --parallel 2
 	$(BIN)/python -m pytest -m "$(MARKERS)"
 
+test-fleet: build
+	@scripts/environment.sh $(ENV_DIR)-kubernetes 'kubernetes-server >=1.30' 'kubernetes-client >=1.30' etcd
+	STILLWATCH_KUBERNETES=$(ENV_DIR)-kubernetes/bin $(BIN)/python -m pytest tests/cli/serve/test_fleet.py
+
+test-arm: env
+	tests/arm/install-libraries.sh $(ENV_DIR)-arm
+	@$(BIN)/cmake -S tests/arm -B build/arm -G Ninja --toolchain $(CURDIR)/tests/arm/toolchain.cmake \
+		-DARM_ROOT=$(ENV_DIR)-arm -DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache >/dev/null
+	$(BIN)/cmake --build build/arm
+	$(BIN)/ctest --test-dir build/arm --output-on-failure --parallel 2
+
 sanitize: env
 	@$(call CONFIGURE,asan,build/asan)
 	$(BIN)/cmake --build build/asan
@@ -72,7 +83,7 @@ lint: configure
 	cd web && $(BIN)/biome ci --error-on-warnings .
 	CONDA_PREFIX=$(ENV_DIR) $(BIN)/tsc -p web
 	$(BIN)/cmake --build build --target stillwatch_page
-	@scripts/clang-tidy.sh $(ENV_DIR) $(or $(FILES),$(filter %.cpp,$(CXX_FILES)))
+	@scripts/clang-tidy.sh $(ENV_DIR) $(or $(FILES),$(filter-out examples/% tests/arm/%,$(filter %.cpp,$(CXX_FILES))))
 
 format: env
 	@$(BIN)/clang-format -i $(CXX_FILES)
