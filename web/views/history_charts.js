@@ -37,6 +37,9 @@ async function countsOf(filter, kind, axis) {
     kind,
     interval: `${axis.interval}`,
   });
+  // On a large site, a row for each camera and zone would be more than the service gives.
+  const health = ["online", "offline", "frozen", "blind", "moved"].includes(kind);
+  for (const facet of health ? ["camera"] : ["label", "state", "direction"]) query.append("by", facet);
   /** @type {Count[]} */
   const rows = await api("GET", `api/events/counts?${query}`);
   /** @param {Count[]} some @param {(row: Count) => number} value */

@@ -8,8 +8,12 @@ stillwatch_library(service
   PUBLIC stillwatch::pipeline stillwatch::events
   PRIVATE httplib::httplib tomlplusplus::tomlplusplus SQLiteCpp prometheus-cpp::core CURL::libcurl OpenSSL::Crypto
           PkgConfig::Mosquitto opencv_imgcodecs)
-# Nothing here is hot, and its libraries are slow to optimise.
+# Its libraries are slow to optimise, and only what writes long answers is hot.
 target_compile_options(stillwatch_service PRIVATE -Og)
+if(NOT STILLWATCH_SANITIZE)
+  set_source_files_properties(api/event_routes.cpp cameras/camera_state.cpp json.cpp outputs/metrics.cpp store/history.cpp
+    store/records.cpp store/store_reader.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
+endif()
 set_source_files_properties(outputs/home_assistant.cpp api/system_routes.cpp
   PROPERTIES COMPILE_DEFINITIONS STILLWATCH_VERSION="${PROJECT_VERSION}")
 

@@ -80,6 +80,10 @@ def test_a_passing_thing_from_events_to_history(serve, passing):
     assert '"camera"' in service.get("/api/events?camra=x", status=400)["error"]
     rows = list(csv.DictReader(io.StringIO(service.get("/api/events.csv?kind=crossed").decode("utf-8-sig"))))
     assert (rows[-1]["camera"], rows[-1]["line"]) == (AWKWARD_NAME, "'" + LINE["name"])
+    assert all(
+        row.keys() - {"mean_dwell"} == {"start", "count", "kind"} for row in service.get("/api/events/counts?by=kind")
+    )
+    assert "camera" in service.get("/api/events/counts?by=camra", status=400)["error"]
     counts = service.get(f"/api/events/counts?kind=exited&until={story[3]['time'] + 0.5}")
     assert [(row["zone"], row["count"], row["mean_dwell"]) for row in counts] == [(AWKWARD_NAME, 1, story[3]["dwell"])]
     metrics = service.get("/metrics").decode()

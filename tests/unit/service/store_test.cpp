@@ -56,7 +56,26 @@ TEST_F(Store, PagesAndCountsAgreeWithAPlainScan) {
     std::map<double, int64_t> counts;
     for (const EventHistory::Count& row : history.counts(filter, 7, 1000)) counts[row.start] += row.count;
     EXPECT_EQ(counts, expected_counts);
+    counts.clear();
+    for (const EventHistory::Count& row : history.counts(filter, 7, 1000, {"zone"})) counts[row.start] = row.count;
+    EXPECT_EQ(counts, expected_counts);
   }
+}
+
+TEST_F(Store, FindsRareEventsBehindManyOthersAndSeriesThatAreNew) {
+  store.add({{{{.kind = Kind::left, .time = 1, .camera = "rare", .dwell = 2}}}});
+  EXPECT_THAT(history.facets().at("camera"), ::testing::ElementsAre("rare"));
+  store.add({{std::vector<events::Event>(300, {.kind = Kind::moved, .time = 2, .camera = "busy"})}});
+  store.add({{{{.kind = Kind::left, .time = 3, .camera = "new", .dwell = 5}}}});
+
+  EXPECT_THAT(history.facets().at("camera"), ::testing::ElementsAre("busy", "new", "rare"));
+  const auto page = history.page({.values = {{"kind", {"left"}}}}, {}, 3);
+  ASSERT_EQ(page.size(), 2);
+  EXPECT_EQ(page[1].place.id, 1);
+  const auto together = history.counts({}, 10, 10, {"zone"});
+  ASSERT_EQ(together.size(), 1);
+  EXPECT_EQ(together[0].count, 302);
+  EXPECT_EQ(together[0].mean_dwell, 3.5);
 }
 
 TEST_F(Store, RetentionTakesTheOldestAndNeverReusesAnId) {

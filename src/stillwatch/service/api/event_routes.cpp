@@ -30,9 +30,10 @@ EventFilter filter_of(const Request& request, std::vector<std::string> others) {
   EventFilter filter;
   for (const auto& [name, value] : request.query) {
     if (std::ranges::count(kFacets, name) > 0 && !value.empty()) filter.values[name].push_back(value);
-    const std::vector<std::string> kinds(events::kKindNames.begin(), events::kKindNames.end());
-    require(name != "kind" || value.empty() || std::ranges::count(kinds, value) > 0, "there is no such kind{}",
-            suggestion(value, kinds));
+    if (name == "kind" && !value.empty() && std::ranges::count(events::kKindNames, value) == 0) {
+      const std::vector<std::string> kinds(events::kKindNames.begin(), events::kKindNames.end());
+      throw UsageError("there is no such kind{}", suggestion(value, kinds));
+    }
   }
   others.insert(others.end(), kFacets.begin(), kFacets.end());
   others.insert(others.end(), {"alarm", "since", "until"});
@@ -62,9 +63,10 @@ Response page(const EventHistory& history, const Request& request) {
     events.pop_back();
     next = fmt::format("\"{}-{}\"", events.back().place.milliseconds, events.back().place.id);
   }
-  std::string records;
-  for (const auto& event : events) records += (records.empty() ? "" : ",") + event.record;
-  return {200, "application/json", fmt::format("{{\"events\":[{}],\"next\":{}}}\n", records, next)};
+  std::string body = R"({"events":[)";
+  for (const auto& event : events) body.append(&event == events.data() ? "" : ",").append(event.record);
+  body += fmt::format("],\"next\":{}}}\n", next);
+  return {200, "application/json", std::move(body)};
 }
 
 Response csv(const EventHistory& history, const Request& request) {
@@ -93,9 +95,18 @@ Response snapshot(const EventHistory& history, const Request& request) {
 
 Response counts(const EventHistory& history, const Request& request) {
   const double interval = request.number("interval", 1, 1e10).value_or(900);
+  std::vector<std::string> by;
+  for (const auto& [name, value] : request.query) {
+    if (name != "by" || value.empty()) continue;
+    require(std::ranges::count(kFacets, value) > 0, "events cannot be counted by that{}", suggestion(value, kFacets));
+    by.push_back(value);
+  }
+  const EventFilter filter = filter_of(request, {"interval", "by"});
   Json rows = Json::array();
-  for (const EventHistory::Count& count : history.counts(filter_of(request, {"interval"}), interval, kMaxCountRows)) {
-    Json row = {{"start", count.start}, {"count", count.count}};
+  for (const EventHistory::Count& count : history.counts(filter, interval, kMaxCountRows, by.empty() ? kFacets : by)) {
+    Json row = object_with_room(kFacets.size() + 3);
+    row["start"] = count.start;
+    row["count"] = count.count;
     for (size_t i = 0; i < kFacets.size(); ++i) {
       if (!count.facets[i].empty()) row[kFacets[i]] = count.facets[i];
     }

@@ -31,7 +31,8 @@ Response list(Naming& naming, const Request& request) {
   const auto limit = static_cast<size_t>(request.number("limit", 0, 10000).value_or(100));
   const auto most_tracks = static_cast<size_t>(request.number("tracks", 0, 10000).value_or(12));
   const std::optional<double> only = request.number("group", 1, kMaxId);
-  const Catalogue catalogue = naming.folder().catalogue();
+  const std::shared_ptr<const Catalogue> held = naming.cache().catalogue();
+  const Catalogue& catalogue = *held;
   Json groups = Json::array();
   size_t unnamed = 0;
   for (const discover::Group& group : catalogue.groups) {
@@ -92,10 +93,7 @@ Response move(Naming& naming, const Request& request) {
 
 Response thumbnail(Naming& naming, const Request& request) {
   try {
-    return {200,
-            "image/jpeg",
-            naming.folder().views().thumbnail(id_in(request)),
-            {{"Cache-Control", "private, max-age=600"}}};
+    return {200, "image/jpeg", naming.cache().thumbnail(id_in(request)), {{"Cache-Control", "private, max-age=600"}}};
   } catch (const Error&) {
     throw http::Refusal(404, "there is no such track");
   }

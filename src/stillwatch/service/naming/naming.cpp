@@ -17,6 +17,7 @@ double seconds_between_saves(int tracks) { return 3 + tracks / 10.0; }
 
 Naming::Naming(const Config& config, const Site& site, nets::RuntimeOptions runtime)
     : folder_(names_folder(config)),
+      cache_(folder_),
       switch_file_(config.data / "gather-tracks"),
       gathering_(std::filesystem::exists(switch_file_)),
       runtime_(std::move(runtime)),

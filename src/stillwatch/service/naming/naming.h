@@ -6,6 +6,7 @@
 #include "stillwatch/discover/gatherer.h"
 #include "stillwatch/pipeline/discovery_folder.h"
 #include "stillwatch/service/cameras/onlooker.h"
+#include "stillwatch/service/naming/folder_cache.h"
 
 namespace stillwatch::service {
 
@@ -19,6 +20,7 @@ class Naming {
   Naming(const Config& config, const Site& site, nets::RuntimeOptions runtime);
 
   const pipeline::DiscoveryFolder& folder() const { return folder_; }
+  FolderCache& cache() { return cache_; }
   bool is_gathering() const { return gathering_; }
   /// It outlasts a restart.
   void set_gathering(bool gathering);
@@ -38,6 +40,7 @@ class Naming {
   void set_problem(std::string problem);
 
   const pipeline::DiscoveryFolder folder_;
+  FolderCache cache_;
   /// Gathering is on while it exists.
   const std::filesystem::path switch_file_;
   std::atomic<bool> gathering_;

@@ -29,6 +29,8 @@ constexpr const char* kSchema = R"(
   CREATE TABLE snapshots (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL);
   CREATE TRIGGER tidy AFTER DELETE ON events BEGIN DELETE FROM snapshots WHERE id = old.id; END;
 )";
+// For pages that most series have a part in. Files from before it get it when they are opened.
+constexpr const char* kTimeIndex = "CREATE INDEX IF NOT EXISTS by_time ON events (milliseconds, id, series)";
 
 int64_t series_of(SQLite::Database& database, const events::Event& event) {
   const auto run = [&](const char* sql) {
@@ -81,6 +83,7 @@ SQLite::Database& EventStore::database() {
     opened->exec(fmt::format("{} PRAGMA user_version = {}", kSchema, kVersion));
     transaction.commit();
   }
+  opened->exec(kTimeIndex);
   database_ = std::move(opened);
   return *database_;
 }
@@ -116,7 +119,7 @@ std::vector<Announcement> EventStore::add(const std::vector<Moment>& moments) {
 bool EventStore::trim(const Retention& retention, double now) {
   SQLite::Database& db = database();
   SQLite::Statement too_old(db, R"(DELETE FROM events WHERE id IN (
-      SELECT id FROM events INDEXED BY in_order WHERE series IN (SELECT id FROM series) AND milliseconds < ? LIMIT 200))");
+      SELECT id FROM events INDEXED BY by_time WHERE milliseconds < ? LIMIT 200))");
   too_old.bind(1, 1000 * (now - retention.max_days * 86400));
   int removed = too_old.exec();
   const double bytes = db.execAndGet(

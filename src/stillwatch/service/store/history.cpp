@@ -1,108 +1,193 @@
 #include "stillwatch/service/store/history.h"
 
-#include <SQLiteCpp/SQLiteCpp.h>
+#include <SQLiteCpp/VariadicBind.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/service/store/store_reader.h"
 
 namespace stillwatch::service {
 namespace {
 
-SQLite::Database open(const std::filesystem::path& file) { return {file.string(), SQLite::OPEN_READONLY, 2000}; }
+using Cursor = EventHistory::Cursor;
+using Series = StoreReader::Series;
+using Stored = EventHistory::Stored;
+
+constexpr size_t kMostIdle = 4;
+/// So many entries of an index are read in the time that it takes to find one.
+constexpr size_t kStepsInASeek = 20;
 
 int64_t milliseconds(double seconds) { return std::llround(seconds * 1000); }
 
-/// The ids of the series that pass, by their facets. Alarms and other events have a series each.
-std::map<std::vector<std::string>, std::vector<int64_t>> series_of(SQLite::Database& db, const EventFilter& filter) {
-  std::map<std::vector<std::string>, std::vector<int64_t>> series;
-  SQLite::Statement row(db, fmt::format("SELECT id, alarm, {} FROM series", fmt::join(kFacets, ", ")));
-  while (row.executeStep()) {
-    bool passes = !filter.alarm || *filter.alarm == (row.getColumn(1).getInt() != 0);
-    std::vector<std::string> facets;
-    for (const std::string& facet : kFacets) {
-      facets.push_back(row.getColumn(static_cast<int>(facets.size()) + 2).getString());
-      passes =
-          passes && (!filter.values.contains(facet) || std::ranges::count(filter.values.at(facet), facets.back()) > 0);
-    }
-    if (passes) series[facets].push_back(row.getColumn(0).getInt64());
-  }
-  return series;
+std::vector<int64_t> ids_of(const std::vector<const Series*>& series) {
+  std::vector<int64_t> ids(series.size());
+  std::ranges::transform(series, ids.begin(), &Series::id);
+  return ids;
 }
 
-std::vector<EventHistory::Stored> read_all(SQLite::Statement& row) {
-  std::vector<EventHistory::Stored> stored;
+/// The places of a page's events, newest first.
+struct PageSearch {
+  SQLite::Database& database;
+  std::vector<int64_t> series;
+  int64_t since;
+  Cursor end;
+  size_t limit;
+
+  std::string in_time() const {
+    return fmt::format(
+        "milliseconds BETWEEN {0} AND {1} AND (milliseconds < {1} OR id < {2}) "
+        "ORDER BY milliseconds DESC, id DESC",
+        since, end.milliseconds, end.id);
+  }
+
+  /// Goes back through all events. Nothing if `steps` of them do not fill the page.
+  std::optional<std::vector<Cursor>> through_time(size_t steps) const {
+    SQLite::Statement row(database,
+                          "SELECT milliseconds, id, series FROM events INDEXED BY by_time WHERE " + in_time());
+    std::vector<Cursor> places;
+    while (places.size() < limit && row.executeStep()) {
+      if (steps-- == 0) return std::nullopt;
+      if (!std::ranges::binary_search(series, row.getColumn(2).getInt64())) continue;
+      places.push_back({row.getColumn(0).getInt64(), row.getColumn(1).getInt64()});
+    }
+    return places;
+  }
+
+  /// Seeks in each series, which SQLite leaves as soon as its events are too old for the page.
+  std::vector<Cursor> through_series() const {
+    SQLite::Statement row(
+        database,
+        fmt::format("SELECT milliseconds, id FROM events INDEXED BY in_order WHERE series IN ({}) AND {} LIMIT {}",
+                    fmt::join(series, ","), in_time(), limit));
+    std::vector<Cursor> places;
+    while (row.executeStep()) places.push_back({row.getColumn(0).getInt64(), row.getColumn(1).getInt64()});
+    return places;
+  }
+};
+
+}  // namespace
+
+EventHistory::EventHistory(std::filesystem::path file) : file_(std::move(file)) {}
+EventHistory::~EventHistory() = default;
+
+std::shared_ptr<StoreReader> EventHistory::borrow() const {
+  std::unique_ptr<StoreReader> reader;
+  if (const std::lock_guard lock(mutex_); !idle_.empty()) {
+    reader = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  if (!reader) reader = std::make_unique<StoreReader>(file_);
+  return {reader.release(), [this](StoreReader* returned) {
+            std::unique_ptr<StoreReader> owned(returned);
+            const std::lock_guard lock(mutex_);
+            if (idle_.size() < kMostIdle) idle_.push_back(std::move(owned));
+          }};
+}
+
+std::vector<Stored> EventHistory::page(const EventFilter& filter, std::optional<Cursor> before, int limit) const {
+  const std::shared_ptr<StoreReader> reader = borrow();
+  const SQLite::Transaction one_view(reader->database());
+  Cursor end{milliseconds(filter.until), 0};
+  if (before && before->milliseconds < end.milliseconds) end = *before;
+  const PageSearch search{reader->database(), ids_of(reader->series(filter)), milliseconds(filter.since), end,
+                          static_cast<size_t>(limit)};
+  if (search.series.empty()) return {};
+
+  // Time is the quicker way unless the events are rare. Trying it for as long as the other takes at most doubles the
+  // cost.
+  const size_t steps = kStepsInASeek * (search.series.size() + search.limit);
+  const bool promising = search.limit * reader->series_count() / search.series.size() < steps;
+  std::optional<std::vector<Cursor>> places = promising ? search.through_time(steps) : std::nullopt;
+  if (!places) places = search.through_series();
+
+  SQLite::Statement record(reader->database(), "SELECT record FROM events WHERE id = ?");
+  std::vector<Stored> stored;
+  for (const Cursor& place : *places) {
+    record.bind(1, place.id);
+    record.executeStep();
+    stored.push_back({place, record.getColumn(0).getString()});
+    record.reset();
+  }
+  return stored;
+}
+
+std::vector<Stored> EventHistory::after(int64_t id, int limit) const {
+  const std::shared_ptr<StoreReader> reader = borrow();
+  SQLite::Statement row(
+      reader->database(),
+      fmt::format("SELECT milliseconds, id, record FROM events WHERE id > {} ORDER BY id LIMIT {}", id, limit));
+  std::vector<Stored> stored;
   while (row.executeStep()) {
     stored.push_back({{row.getColumn(0).getInt64(), row.getColumn(1).getInt64()}, row.getColumn(2).getString()});
   }
   return stored;
 }
 
-}  // namespace
-
-std::vector<EventHistory::Stored> EventHistory::page(const EventFilter& filter, std::optional<Cursor> before,
-                                                     int limit) const {
-  SQLite::Database db = open(file_);
-  std::vector<int64_t> ids;
-  for (const auto& [facets, series] : series_of(db, filter)) ids.insert(ids.end(), series.begin(), series.end());
-  Cursor end{milliseconds(filter.until), 0};
-  if (before && before->milliseconds < end.milliseconds) end = *before;
-  // SQLite leaves each series as soon as its events are too old for the page.
-  SQLite::Statement row(db, fmt::format(R"(
-      SELECT milliseconds, id, record FROM events WHERE id IN (
-        SELECT id FROM events INDEXED BY in_order
-        WHERE series IN ({0}) AND milliseconds BETWEEN {1} AND {2} AND (milliseconds < {2} OR id < {3})
-        ORDER BY milliseconds DESC, id DESC LIMIT {4})
-      ORDER BY milliseconds DESC, id DESC)",
-                                        ids.empty() ? "0" : fmt::format("{}", fmt::join(ids, ",")),
-                                        milliseconds(filter.since), end.milliseconds, end.id, limit));
-  return read_all(row);
-}
-
-std::vector<EventHistory::Stored> EventHistory::after(int64_t id, int limit) const {
-  const SQLite::Database db = open(file_);
-  SQLite::Statement row(
-      db, fmt::format("SELECT milliseconds, id, record FROM events WHERE id > {} ORDER BY id LIMIT {}", id, limit));
-  return read_all(row);
-}
-
 std::optional<std::string> EventHistory::snapshot(int64_t event) const {
-  const SQLite::Database db = open(file_);
-  SQLite::Statement row(db, "SELECT jpeg FROM snapshots WHERE id = (SELECT snapshot FROM events WHERE id = ?)");
+  const std::shared_ptr<StoreReader> reader = borrow();
+  SQLite::Statement row(reader->database(),
+                        "SELECT jpeg FROM snapshots WHERE id = (SELECT snapshot FROM events WHERE id = ?)");
   row.bind(1, event);
   return row.executeStep() ? std::optional(row.getColumn(0).getString()) : std::nullopt;
 }
 
-std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter, double interval, size_t limit) const {
-  SQLite::Database db = open(file_);
-  const SQLite::Transaction one_view(db);
+std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter, double interval, size_t limit,
+                                                      const std::vector<std::string>& by) const {
+  const std::shared_ptr<StoreReader> reader = borrow();
+  const SQLite::Transaction one_view(reader->database());
+  std::map<std::vector<std::string>, std::vector<int64_t>> groups;
+  for (const Series* series : reader->series(filter)) {
+    std::vector<std::string> facets = series->facets;
+    for (size_t i = 0; i < kFacets.size(); ++i) {
+      if (std::ranges::count(by, kFacets[i]) == 0) facets[i].clear();
+    }
+    groups[facets].push_back(series->id);
+  }
+
+  // One range of the index for each series and interval, where GROUP BY would sort every event.
+  const std::string range =
+      "FROM events INDEXED BY in_order WHERE series = ?1 AND milliseconds >= ?2 AND milliseconds < ?3";
+  SQLite::Statement first(reader->database(), "SELECT min(milliseconds) " + range);
+  SQLite::Statement total(reader->database(), "SELECT count(*), count(dwell), total(dwell) " + range);
+  const auto run = [](SQLite::Statement& statement, int64_t series, int64_t from, int64_t to) {
+    statement.reset();
+    SQLite::bind(statement, series, from, to);
+    statement.executeStep();
+    return !statement.isColumnNull(0);
+  };
   const int64_t since = milliseconds(filter.since);
   const int64_t until = milliseconds(filter.until);
   const int64_t step = milliseconds(interval);
+  struct Sum {
+    int64_t events = 0;
+    int64_t dwells = 0;
+    double seconds = 0;
+  };
   std::vector<Count> counts;
-  // One range of the index for each row, where GROUP BY would sort every event.
-  for (const auto& [facets, series] : series_of(db, filter)) {
-    const std::string range =
-        fmt::format("FROM events INDEXED BY in_order WHERE series IN ({}) AND milliseconds >= ? AND milliseconds < ?",
-                    fmt::join(series, ","));
-    SQLite::Statement first(db, "SELECT min(milliseconds) " + range);
-    SQLite::Statement total(db, "SELECT count(*), avg(dwell) " + range);
-    const auto run = [](SQLite::Statement& statement, int64_t from, int64_t to) {
-      statement.reset();
-      statement.bind(1, from);
-      statement.bind(2, to);
-      statement.executeStep();
-      return !statement.isColumnNull(0);
-    };
-    for (int64_t start = since; run(first, start, until); start += step) {
-      start += (first.getColumn(0).getInt64() - start) / step * step;
-      run(total, start, std::min(start + step, until));
-      counts.push_back({static_cast<double>(start) / 1000, facets, total.getColumn(0).getInt64(),
-                        total.isColumnNull(1) ? std::nullopt : std::optional(total.getColumn(1).getDouble())});
-      require(counts.size() <= limit, "more than {} rows: ask for a longer interval, a shorter time or fewer events",
-              limit);
+  for (const auto& [facets, members] : groups) {
+    std::map<int64_t, Sum> sums;
+    for (const int64_t series : members) {
+      for (int64_t start = since; run(first, series, start, until);) {
+        // Intervals with events tend to follow one another, so the next event is sought only after one without.
+        start += (first.getColumn(0).getInt64() - start) / step * step;
+        for (; run(total, series, start, std::min(start + step, until)) && total.getColumn(0).getInt64() > 0;
+             start += step) {
+          Sum& sum = sums[start];
+          sum.events += total.getColumn(0).getInt64();
+          sum.dwells += total.getColumn(1).getInt64();
+          sum.seconds += total.getColumn(2).getDouble();
+          require(counts.size() + sums.size() <= limit,
+                  "more than {} rows: ask for a longer interval, a shorter time or fewer events", limit);
+        }
+      }
+    }
+    for (const auto& [start, sum] : sums) {
+      counts.push_back({static_cast<double>(start) / 1000, facets, sum.events,
+                        sum.dwells > 0 ? std::optional(sum.seconds / static_cast<double>(sum.dwells)) : std::nullopt});
     }
   }
   std::ranges::stable_sort(counts, {}, &Count::start);
@@ -110,14 +195,24 @@ std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter,
 }
 
 std::map<std::string, std::vector<std::string>> EventHistory::facets() const {
-  const SQLite::Database db = open(file_);
+  const std::shared_ptr<StoreReader> reader = borrow();
+  const SQLite::Transaction one_view(reader->database());
+  SQLite::Statement any(reader->database(), "SELECT 1 FROM events WHERE series = ? LIMIT 1");
+  std::vector<std::set<std::string_view>> found(kFacets.size());
+  for (const Series* series : reader->series({})) {
+    // Retention may have emptied it, which is worth finding out only if it has a new value.
+    bool adds = false;
+    for (size_t i = 0; i < found.size(); ++i) adds = adds || !found[i].contains(series->facets[i]);
+    if (!adds) continue;
+    any.reset();
+    any.bind(1, series->id);
+    if (!any.executeStep()) continue;
+    for (size_t i = 0; i < found.size(); ++i) found[i].insert(series->facets[i]);
+  }
   std::map<std::string, std::vector<std::string>> values;
-  for (const std::string& facet : kFacets) {
-    SQLite::Statement row(db, fmt::format("SELECT DISTINCT {0} FROM series WHERE {0} != '' AND EXISTS "
-                                          "(SELECT 1 FROM events WHERE series = series.id) ORDER BY 1",
-                                          facet));
-    std::vector<std::string>& list = values[facet];
-    while (row.executeStep()) list.push_back(row.getColumn(0).getString());
+  for (size_t i = 0; i < found.size(); ++i) {
+    found[i].erase("");
+    values[kFacets[i]] = {found[i].begin(), found[i].end()};
   }
   return values;
 }

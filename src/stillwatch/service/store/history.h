@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +21,8 @@ struct EventFilter {
   double since = 0;
   double until = 1e12;
 };
+
+class StoreReader;
 
 /// Reads what an EventStore has written. Any number of threads may use it, and none of them holds up the writing.
 class EventHistory {
@@ -40,20 +44,28 @@ class EventHistory {
     std::optional<double> mean_dwell;
   };
 
-  explicit EventHistory(std::filesystem::path file) : file_(std::move(file)) {}
+  explicit EventHistory(std::filesystem::path file);
+  ~EventHistory();
 
   /// Newest first.
   std::vector<Stored> page(const EventFilter& filter, std::optional<Cursor> before, int limit) const;
   /// Those stored after the event `id`, oldest first.
   std::vector<Stored> after(int64_t id, int limit) const;
   std::optional<std::string> snapshot(int64_t event) const;
-  /// For each `interval` seconds from filter.since that has any, in order. Throws a UsageError past `limit` rows.
-  std::vector<Count> counts(const EventFilter& filter, double interval, size_t limit) const;
+  /// For each `interval` seconds from filter.since that has any, in order. Events that differ only in facets
+  /// that are not among `by` count together. Throws a UsageError past `limit` rows.
+  std::vector<Count> counts(const EventFilter& filter, double interval, size_t limit,
+                            const std::vector<std::string>& by = kFacets) const;
   /// The values that each facet has among the stored events.
   std::map<std::string, std::vector<std::string>> facets() const;
 
  private:
+  /// A connection for one thread, which goes back to `idle_`. Opening one costs more than most requests.
+  std::shared_ptr<StoreReader> borrow() const;
+
   std::filesystem::path file_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::unique_ptr<StoreReader>> idle_;
 };
 
 }  // namespace stillwatch::service

@@ -13,6 +13,7 @@ Verdict verdict_on(const scene::Glimpse& glimpse, const SceneModel& scene) {
 }
 
 void Album::follow(const Course& course, const CourseFolder& folder) {
+  queue_.reset();
   std::map<int, cv::Mat> known = std::exchange(sketches_, {});
   for (const Course::Frame& frame : course.frames) {
     try {
@@ -51,6 +52,7 @@ Album::Admission Album::admit(const Sketch& fresh, const Course& course) const {
 }
 
 std::vector<int> Album::queue(const Course& course) const {
+  if (queue_) return *queue_;
   const Parts parts = parts_of(course);
   std::vector<size_t> order = varied_order(parts.waiting, parts.labelled);
   // By whole per cents, so that among frames that it is sure of variety still decides.
@@ -59,7 +61,7 @@ std::vector<int> Album::queue(const Course& course) const {
   });
   std::vector<int> ids(order.size());
   std::ranges::transform(order, ids.begin(), [&](size_t i) { return parts.waiting_ids[i]; });
-  return ids;
+  return queue_.emplace(std::move(ids));
 }
 
 }  // namespace stillwatch::service

@@ -22,11 +22,15 @@ class Album {
 
   /// Takes up the course's new frames, and forgets those that it has lost.
   void follow(const Course& course, const CourseFolder& folder);
+  /// Call follow() after either of these.
   void forget_sketches() { sketches_.clear(); }
   void forget_verdicts() { verdicts_.clear(); }
 
   const std::map<int, Verdict>& verdicts() const { return verdicts_; }
-  void set_verdict(int frame, Verdict verdict) { verdicts_[frame] = std::move(verdict); }
+  void set_verdict(int frame, Verdict verdict) {
+    verdicts_[frame] = std::move(verdict);
+    queue_.reset();
+  }
   /// A waiting frame that has no verdict yet.
   std::optional<int> unjudged(const Course& course) const;
 
@@ -49,6 +53,8 @@ class Album {
 
   std::map<int, cv::Mat> sketches_;
   std::map<int, Verdict> verdicts_;
+  /// Kept until something changes, since it compares each waiting frame with each labelled one.
+  mutable std::optional<std::vector<int>> queue_;
 };
 
 }  // namespace stillwatch::service

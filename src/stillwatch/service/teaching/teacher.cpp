@@ -109,11 +109,14 @@ void Teacher::set_up(std::vector<std::string> states, const std::map<std::string
                      Region region) {
   sketch_of(cv::Mat::zeros(16, 16, CV_8UC3), region);  // Refuses a region that covers nothing.
   const std::lock_guard lock(mutex_);
+  const auto same_point = [](Point a, Point b) { return a.x == b.x && a.y == b.y; };
+  const bool same_region = std::ranges::equal(region.corners, course_.region.corners, same_point);
   Course course = course_;
   course.set_states(std::move(states), renamed);
   course.region = std::move(region);
   course.candidate.reset();
   commit(std::move(course));
+  if (same_region) return;
   album_.forget_sketches();
   album_.follow(course_, folder_);
 }
