@@ -75,6 +75,12 @@ def listen(service: Any, heard: list[tuple[float, Any]], until: float) -> None:
                 heard.append((time.monotonic(), event))
 
 
+def is_thing(event: Any) -> bool:
+    """The detector may also announce what stands in the scene, which says nothing of delay."""
+    _, top, _, height = event["box"]
+    return height > SIDE / 2 and any(abs(lane + SIDE / 2 - top - height / 2) < SIDE / 4 for _, lane in ARRIVALS)
+
+
 def delay_of(name: str, moment: float, lane: int, heard: list[tuple[float, Any]]) -> float:
     """Infinite for one that was not announced while it crossed."""
     for when, event in heard:
@@ -134,6 +140,7 @@ def main() -> None:
         service.stop()
         stop_seconds = time.monotonic() - stopping
 
+    announced, heard = len(heard), [(when, event) for when, event in heard if is_thing(event)]
     pairs = list(zip(before, after, strict=True))
     looks = [(b["looks"] - a["looks"]) / max(b["time"] - a["time"], until - since - 1) for a, b in pairs]
     delays = sorted(delay_of(name, *one, heard) for name in busy for one in busy[name].arrivals(since, until - 3))
@@ -148,6 +155,7 @@ def main() -> None:
         "dropped_frames": sum(b["dropped"] - a["dropped"] for a, b in pairs),
         "arrivals": len(delays),
         "announcements": len(heard),
+        "announcements_of_scenery": announced - len(heard),
         "percent_within_1.5_s": round(100 * sum(delay <= 1.5 for delay in delays) / len(delays), 1),
         "median_delay": round(min(statistics.median(delays), 8), 2),
         "longest_delay": round(min(delays[-1], 8), 2),
