@@ -3,6 +3,7 @@
 #   DATA=DIR     labelled footage for the tests; without it those tests skip
 #   PREFIX=DIR   where `make install` puts Stillwatch
 #   CUDA=1       build against the CUDA package of ONNX Runtime
+#   TOOLS=no     leave out the packages that only tests and checks need
 #   ENV_DIR=DIR  where the dependencies go
 #   TARGET=NAME  what `make build` builds, in place of the program
 #   FILES=...    what `make lint` runs clang-tidy on, in place of everything
@@ -33,7 +34,7 @@ env:
 	@scripts/install-dependencies.sh $(ENV_DIR) $(if $(CUDA),cuda)
 
 configure: env
-	@$(call CONFIGURE,release,build)
+	@$(call CONFIGURE,release,build) -DSTILLWATCH_TESTS=$(if $(filter no,$(TOOLS)),OFF,ON)
 
 demo: build
 	build/bin/stillwatch demo --output build/demo $${VIDEO:+"$$VIDEO"}

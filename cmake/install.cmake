@@ -25,6 +25,10 @@ endif()
 # Its libraries are in the environment that `make install` makes for it, or else beside it, as in a conda environment.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE lib)
 set(search $ORIGIN/${lib}/stillwatch/lib $ORIGIN/${lib} ${CMAKE_INSTALL_RPATH})
+cmake_path(GET ONNXRUNTIME_LIBRARY PARENT_PATH runtime)
+if(NOT runtime IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  list(PREPEND search ${runtime}) # A build for this board's GPU must not give way to conda's.
+endif()
 list(JOIN search : search)
 set_target_properties(stillwatch PROPERTIES INSTALL_RPATH ${search})
 install(TARGETS stillwatch)
