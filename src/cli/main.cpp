@@ -2,6 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <opencv2/core/utility.hpp>
 
 #include "cli/command.h"
@@ -25,6 +26,20 @@ CLI::App& parent_of(CLI::App& program, const std::string& path) {
   const std::string word = path.substr(0, space);
   if (CLI::App* existing = program.get_subcommand_no_throw(word)) return *existing;
   return *program.add_subcommand(word, summaries.at(word))->require_subcommand(1);
+}
+
+/// The arguments, last first, as CLI11 takes them. It would read a file's name such as [gate] as a list, unless every
+/// character is doubled.
+std::vector<std::string> words_to_parse(int argc, char** argv) {
+  std::vector<std::string> words;
+  for (int i = argc - 1; i > 0; --i) {
+    const std::string_view typed = argv[i];
+    std::error_code unknown;
+    const bool bracketed = typed.starts_with('[') && typed.ends_with(']') && std::filesystem::exists(typed, unknown);
+    std::string& word = words.emplace_back();
+    for (const char c : typed) word.append(bracketed ? 2 : 1, c);
+  }
+  return words;
 }
 
 void tune_libraries() {
@@ -55,7 +70,7 @@ int run(int argc, char** argv) {
     return 0;
   }
   try {
-    program.parse(argc, argv);
+    program.parse(words_to_parse(argc, argv));
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const CLI::ParseError& error) {

@@ -135,6 +135,8 @@ def test_names_label_new_footage_and_a_seventh_kind_stays_unnamed(stillwatch, na
 def test_classes_take_the_names_and_the_ignored_are_dropped(stillwatch, named, later):
     chosen = labels_of_tracks(stillwatch, later, "--names", named, "--classes", "belt loader")
     assert set(chosen) == {(1, "belt loader")}
+    mistyped = ("--names", named, "--classes", "belt-loader")
+    assert "belt loader" in stillwatch.error("locate", later.path, *FAST, *mistyped, status=2)
     stillwatch.run("name", named, "1=ignore")
     assert {kind for kind, _ in labels_of_tracks(stillwatch, later, "--names", named)} == set(range(1, 7))
 

@@ -2,26 +2,19 @@
 
 #include <algorithm>
 #include <limits>
-#include <nlohmann/json.hpp>
 
+#include <fmt/ranges.h>
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
+#include "stillwatch/core/limits.h"
 
 namespace stillwatch {
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
-bool is_utf8_text(const std::string& text) {
-  if (text.find('\0') != std::string::npos) return false;
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
-  try {
-    return !nlohmann::json(text).dump().empty();
-  } catch (const nlohmann::json::type_error&) {
-    return false;
-  }
-}
+bool is_utf8_text(const std::string& text) { return text.find('\0') == std::string::npos && is_utf8(text); }
 
 std::string_view trimmed(std::string_view text) {
   for (size_t before = 0; before != text.size();) {
@@ -43,9 +36,13 @@ class RowScanner {
   /// Cells so far with a quote in their middle, a sign of the wrong delimiter.
   int stray_quotes() const { return stray_quotes_; }
 
+  /// Stops at the first cell past the limit.
   CsvRow next() {
     CsvRow row{line_, {cell()}};
-    while (skip(ends_.front())) row.cells.push_back(cell());
+    while (skip(ends_.front())) {
+      row.cells.push_back(cell());
+      if (row.cells.size() > limits::kCellsInRow) return row;
+    }
     skip('\r');
     skip('\n');
     ++line_;
@@ -106,26 +103,40 @@ char delimiter_of(std::string_view text) {
 
 }  // namespace
 
-std::vector<CsvRow> parse_csv(std::string_view text, std::string_view name) {
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+void parse_csv(std::string_view text, std::string_view name, const std::function<void(const CsvRow&)>& visit) {
   // Excel's way of naming the delimiter.
   const bool declared = text.starts_with("sep=") && text.find_first_of("\r\n") == 5;
   RowScanner scanner(text, declared ? text[4] : delimiter_of(text));
   if (declared) scanner.next();
 
-  std::vector<CsvRow> rows;
   while (!scanner.at_end()) {
-    CsvRow row = scanner.next();
+    const CsvRow row = scanner.next();
+    if (row.cells.size() > limits::kCellsInRow) {
+      throw Error("{}, line {}: it is over the limit of {} cells", name, row.line, limits::kCellsInRow);
+    }
     if (!std::ranges::all_of(row.cells, is_utf8_text)) {
       throw Error("{}, line {}: this is not UTF-8 text; save the file as \"CSV UTF-8\"", name, row.line);
     }
     if (scanner.quote_left_open()) throw Error("{}, line {}: a quote opens and never closes", name, row.line);
-    if (!row.cells.empty()) rows.push_back(std::move(row));
+    if (!row.cells.empty()) visit(row);
   }
-  return rows;
 }
 
-std::vector<CsvRow> read_csv(const std::filesystem::path& path) { return parse_csv(read_file(path), path.string()); }
+void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& visit) {
+  parse_csv(read_text(path, limits::kTableBytes), path.string(), visit);
+}
+
+std::vector<std::string> read_names(const std::filesystem::path& path) {
+  std::vector<std::string> names;
+  parse_csv(read_text(path, limits::kSettingsBytes), path.string(), [&](const CsvRow& row) {
+    if (std::ssize(names) == limits::kClasses) {
+      throw Error("{}: it is over the limit of {} names", path.string(), limits::kClasses);
+    }
+    names.push_back(fmt::format("{}", fmt::join(row.cells, ", ")));
+  });
+  if (names.empty()) throw Error("{} holds no class names", path.string());
+  return names;
+}
 
 std::string csv_cell(std::string_view text) {
   const size_t start = text.find_first_not_of(" \t\r\n");

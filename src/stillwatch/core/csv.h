@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,12 +14,15 @@ struct CsvRow {
   std::vector<std::string> cells;
 };
 
-/// Reads delimited UTF-8 text as spreadsheets and people save it: with or without a byte-order mark, with any line
+/// Reads delimited UTF-8 text as spreadsheets and people save it: with any line
 /// ending, with quotes, and with commas, semicolons or tabs between cells. Rows with nothing in them are left out.
 /// Errors start with `name` and the line.
-std::vector<CsvRow> parse_csv(std::string_view text, std::string_view name);
+void parse_csv(std::string_view text, std::string_view name, const std::function<void(const CsvRow&)>& visit);
 
-std::vector<CsvRow> read_csv(const std::filesystem::path& path);
+void read_csv(const std::filesystem::path& path, const std::function<void(const CsvRow&)>& visit);
+
+/// A file with a name on each line. It is not empty.
+std::vector<std::string> read_names(const std::filesystem::path& path);
 
 /// Text as one cell of a comma-separated row. What a spreadsheet would run as a formula gets an apostrophe in front, so
 /// write numbers without this.

@@ -1,9 +1,6 @@
 #include "stillwatch/core/tensor_file.h"
 
-#include <fcntl.h>
 #include <fmt/ranges.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <array>
 #include <bit>
@@ -13,8 +10,12 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include <algorithm>
+#include <climits>
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
+#include "stillwatch/core/limits.h"
 
 namespace stillwatch {
 namespace fs = std::filesystem;
@@ -23,11 +24,12 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
 constexpr size_t kLengthBytes = sizeof(uint64_t);
-constexpr uint64_t kMaxHeaderBytes = 16 << 20;
-constexpr int kMaxHeaderDepth = 3;
 constexpr const char* kTextsKey = "__metadata__";
 constexpr const char* kFormatKey = "stillwatch.format";
 constexpr const char* kVersionKey = "stillwatch.version";
+/// The header's without this text, then each array's in the order of their names.
+constexpr const char* kChecksumsKey = "stillwatch.checksums";
+constexpr size_t kChecksumDigits = 8;
 
 template <class T>
 constexpr std::string_view type_name() {
@@ -38,12 +40,24 @@ constexpr std::string_view type_name() {
   return std::is_same_v<T, int8_t> ? "I8" : "U8";
 }
 
+/// Against accidents only, and about as quick as a copy.
+std::string checksum_of(std::string_view bytes) {
+  uint64_t sum = bytes.size();
+  const auto mix = [&](uint64_t word) { sum = std::rotl((sum ^ word) * 0x9E3779B97F4A7C15, 29); };
+  for (uint64_t word = 0; bytes.size() >= sizeof word; bytes.remove_prefix(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    mix(word);
+  }
+  for (const unsigned char byte : bytes) mix(byte);
+  return fmt::format("{:08x}", static_cast<uint32_t>(sum ^ sum >> 32));
+}
+
 /// The length of the header, if the file starts as a tensor file does.
-std::optional<uint64_t> header_length(std::span<const std::byte> start) {
-  if (start.size() <= kLengthBytes || start[kLengthBytes] != std::byte{'{'}) return {};
+std::optional<uint64_t> header_length(std::string_view start) {
+  if (start.size() <= kLengthBytes || start[kLengthBytes] != '{') return {};
   uint64_t length = 0;
   std::memcpy(&length, start.data(), kLengthBytes);
-  if (length > kMaxHeaderBytes) return {};
+  if (length > limits::kTensorHeaderBytes) return {};
   return length;
 }
 
@@ -64,20 +78,9 @@ int64_t element_count(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
 }
 
-TensorFile::TensorFile(const fs::path& path) : path_(path) {
-  std::error_code failure;
-  const size_t size = fs::file_size(path, failure);
-  if (failure) throw Error("cannot read {}: {}", path.string(), failure.message());
-  if (size == 0) throw Error("cannot read {}: it is empty", path.string());
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw Error("cannot read {}: {}", path.string(), last_system_error());
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  const std::string cause = last_system_error();
-  close(descriptor);
-  if (start == MAP_FAILED) throw Error("cannot read {}: {}", path.string(), cause);
-  mapping_ = std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); });
+TensorFile::TensorFile(const fs::path& path) : path_(path), mapping_(path, limits::kTensorFileBytes) {
   try {
-    parse({static_cast<const std::byte*>(start), size});
+    parse();
   } catch (const nlohmann::json::exception&) {
     throw Error("cannot read {}: its header is damaged", path.string());
   }
@@ -93,28 +96,51 @@ TensorFile::TensorFile(const fs::path& path, const FileFormat& format) : TensorF
     throw Error("{} is a {} of version {}, and this program reads up to version {}: update Stillwatch", path.string(),
                 format.name, version_, format.version);
   }
+  if (has_text(kChecksumsKey)) take_checksums();
 }
 
-void TensorFile::parse(std::span<const std::byte> file) {
+void TensorFile::take_checksums() {
+  const std::string& sums = text(kChecksumsKey);
+  std::string rest(header_);
+  rest.erase(std::min(rest.find(sums), rest.size()), sums.size());
+  if (sums.size() != (entries_.size() + 1) * kChecksumDigits || !sums.starts_with(checksum_of(rest))) {
+    throw Error("cannot read {}: its header is damaged", path_.string());
+  }
+  size_t at = 0;
+  for (auto& [name, found] : entries_) found.checksum = sums.substr(at += kChecksumDigits, kChecksumDigits);
+}
+
+void TensorFile::parse() {
+  const std::string_view file = mapping_.bytes();
   const std::optional<uint64_t> length = header_length(file);
   if (!length) throw Error("cannot read {}: it is not a model file", path_.string());
   if (*length > file.size() - kLengthBytes) throw Error("cannot read {}: it is cut short", path_.string());
-  const auto* text_start = reinterpret_cast<const char*>(file.data() + kLengthBytes);
-  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t /*event*/, const nlohmann::json& /*value*/) {
-    if (depth > kMaxHeaderDepth) throw Error("cannot read {}: its header is damaged", path_.string());
-    return true;
-  };
-  const auto header = nlohmann::json::parse(text_start, text_start + *length, limit_depth);
-  const auto body = file.subspan(kLengthBytes + *length);
+  header_ = file.substr(kLengthBytes, *length);
+  try {
+    check_json_bounds(header_, INT_MAX);
+  } catch (const Error&) {
+    throw Error("cannot read {}: its header is damaged", path_.string());
+  }
+  const auto header = nlohmann::json::parse(header_);
+  const std::string_view body = file.substr(kLengthBytes + *length);
+  uint64_t claimed = 0;
   for (const auto& [name, fields] : header.items()) {
     if (name == kTextsKey) {
       fields.get_to(texts_);
       continue;
     }
-    const auto [begin, end] = fields.at("data_offsets").get<std::array<uint64_t, 2>>();
+    const nlohmann::json& offsets = fields.at("data_offsets");
+    const auto is_count = std::mem_fn(&nlohmann::json::is_number_unsigned);
+    if (!std::ranges::all_of(offsets, is_count) || !std::ranges::all_of(fields.at("shape"), is_count)) {
+      throw Error("cannot read {}: its header is damaged", path_.string());
+    }
+    const auto [begin, end] = offsets.get<std::array<uint64_t, 2>>();
     if (begin > end || end > body.size()) throw Error("cannot read {}: it is cut short", path_.string());
-    entries_[name] = {fields.at("dtype"), fields.at("shape").get<Shape>(), body.subspan(begin, end - begin)};
+    entries_[name] = {fields.at("dtype"), fields.at("shape").get<Shape>(), body.substr(begin, end - begin)};
+    claimed += end - begin;
   }
+  // Arrays that overlap would let a small file fill the memory.
+  if (claimed > body.size()) throw Error("cannot read {}: its header is damaged", path_.string());
   if (has_text(kVersionKey)) {
     const std::string& digits = text(kVersionKey);
     std::from_chars(digits.data(), digits.data() + digits.size(), version_);
@@ -146,9 +172,12 @@ std::vector<T> TensorFile::values(const std::string& name) const {
   if (found.type != type_name<T>() || !fills(found.shape, sizeof(T), found.bytes.size())) {
     throw Error("cannot read {}: '{}' is not an array of {} in its stated shape", path_.string(), name, type_name<T>());
   }
+  if (!found.checksum.empty() && found.checksum != checksum_of(found.bytes)) {
+    throw Error("cannot read {}: '{}' is damaged", path_.string(), name);
+  }
   // A copy, since the layout does not promise alignment.
   std::vector<T> copy(found.bytes.size() / sizeof(T));
-  std::ranges::copy(found.bytes, std::as_writable_bytes(std::span(copy)).data());
+  std::ranges::copy(found.bytes, reinterpret_cast<char*>(copy.data()));
   return copy;
 }
 
@@ -165,7 +194,7 @@ std::optional<std::string> format_of(const fs::path& path) {
   if (!fs::is_regular_file(path, ignored)) return {};
   std::array<char, kLengthBytes + 1> start{};
   std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  if (!header_length(std::as_bytes(std::span(start)))) return {};
+  if (!header_length({start.data(), start.size()})) return {};
   const TensorFile file(path);
   if (!file.has_text(kFormatKey)) return {};
   return file.text(kFormatKey);
@@ -182,16 +211,22 @@ void TensorFileWriter::add(const std::string& name, const Shape& shape, const T*
 
 void TensorFileWriter::write(const fs::path& path) const {
   nlohmann::json header = {{kTextsKey, texts_}};
+  header[kTextsKey][kChecksumsKey] = "";
+  std::string sums;
   size_t offset = 0;
   for (const auto& [name, entry] : entries_) {
     header[name] = {
         {"dtype", entry.type}, {"shape", entry.shape}, {"data_offsets", {offset, offset + entry.bytes.size()}}};
     offset += entry.bytes.size();
+    sums += checksum_of(entry.bytes);
   }
-  std::string text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string text = json_text(header);
   text.append((kLengthBytes - text.size() % kLengthBytes) % kLengthBytes, ' ');
+  const std::string before_sums = fmt::format(R"("{}":")", kChecksumsKey);
+  text.insert(text.find(before_sums) + before_sums.size(), checksum_of(text) + sums);
   const uint64_t length = text.size();
-  if (length > kMaxHeaderBytes) throw Error("cannot write {}: its names and texts pass 16 MB", path.string());
+  if (length > limits::kTensorHeaderBytes)
+    throw Error("cannot write {}: its names and texts pass 16 MB", path.string());
   std::string bytes(reinterpret_cast<const char*>(&length), kLengthBytes);
   bytes.reserve(kLengthBytes + length + offset);
   bytes += text;

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "stillwatch/core/bounded_files.h"
 
 // Files in the safetensors layout: a JSON header, then named arrays. Downloaded weights come this way, and Stillwatch
 // keeps its own models in it too, with their format's name and version in the header, so that a file of any name is
-// known by its content.
+// known by its content, and with checksums of the header and of each array, so that damage is not taken for a model.
 namespace stillwatch {
 
 using Shape = std::vector<int64_t>;
@@ -32,7 +30,7 @@ struct FileFormat {
 class TensorFile {
  public:
   explicit TensorFile(const std::filesystem::path& path);
-  /// Also refuses a file of another format, or of a newer version.
+  /// Also refuses a file of another format, or of a newer version, or that has changed since it was written.
   TensorFile(const std::filesystem::path& path, const FileFormat& format);
 
   const std::filesystem::path& path() const { return path_; }
@@ -56,13 +54,16 @@ class TensorFile {
   struct Entry {
     std::string type;
     Shape shape;
-    std::span<const std::byte> bytes;
+    std::string_view bytes;
+    std::string checksum;  ///< Empty where the file has none.
   };
-  void parse(std::span<const std::byte> file);
+  void parse();
+  void take_checksums();
   const Entry& entry(const std::string& name) const;
 
   std::filesystem::path path_;
-  std::shared_ptr<const void> mapping_;
+  MappedFile mapping_;
+  std::string_view header_;
   std::map<std::string, std::string> texts_;
   std::map<std::string, Entry> entries_;
   int version_ = 0;

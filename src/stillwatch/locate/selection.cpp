@@ -8,10 +8,11 @@
 
 namespace stillwatch::locate {
 
-void Selection::check(const Detector* detector) const {
+void Selection::check(const Detector* detector, const std::vector<std::string>& names) const {
   require(!confidence || (*confidence >= 0 && *confidence <= 1), "--confidence must be from 0 to 1");
   require(min_size >= 0, "--min-size must be 0 or more");
   std::vector<std::string> known = {std::string(kUnnamed)};
+  known.insert(known.end(), names.begin(), names.end());
   if (detector != nullptr) known.insert(known.end(), detector->labels().begin(), detector->labels().end());
   for (const std::string& name : classes) {
     require(std::ranges::count(known, name) > 0, "there is no class \"{}\"; there are: {}", name,

@@ -27,8 +27,8 @@ struct Selection {
   /// Pixels that a box's longer side must reach.
   float min_size = 0;
 
-  /// `detector` may be null.
-  void check(const Detector* detector) const;
+  /// `detector` may be null. `names` are those that the user gave to discovered kinds.
+  void check(const Detector* detector, const std::vector<std::string>& names = {}) const;
   bool masks_out(const Box& box, Size frame) const;
   bool wants(const Object& object, Size frame) const;
 };

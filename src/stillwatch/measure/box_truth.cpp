@@ -14,16 +14,24 @@ enum Column { kFrame, kId, kLeft, kTop, kWidth, kHeight, kConfidence, kClass };
 
 bool is_header(const CsvRow& row) { return row.cells.front().find_first_of("0123456789") == std::string::npos; }
 
+/// Spreadsheets in much of the world write 12,5. Before three digits, the comma could as well part the thousands.
+std::string with_decimal_point(std::string cell) {
+  const size_t comma = cell.find(',');
+  if (comma != std::string::npos && cell.size() - comma != 4) cell[comma] = '.';
+  return cell;
+}
+
 std::pair<int64_t, LabelledBox> parse_row(const CsvRow& row, const std::string& file, int kinds) {
   if (row.cells.size() <= kHeight) {
     throw Error("{}, line {}: expected frame, id, left, top, width and height, with commas between", file, row.line);
   }
   const auto number = [&](Column column) {
-    const std::string& cell = row.cells[column];
+    const std::string cell = with_decimal_point(row.cells[column]);
     double value = 0;
     const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
     if (failure != std::errc() || end != cell.data() + cell.size() || !(std::abs(value) < 1e9)) {
-      throw Error("{}, line {}: \"{}\" is not a number such as 1234.5", file, row.line, cell);
+      throw Error("{}, line {}: \"{}\" is not a number such as 1234.5", file, row.line,
+                  row.cells[column].substr(0, 40));
     }
     return value;
   };
@@ -39,14 +47,13 @@ std::pair<int64_t, LabelledBox> parse_row(const CsvRow& row, const std::string& 
 
 BoxTruth read_box_truth(const std::filesystem::path& clip) {
   BoxTruth truth;
-  for (const CsvRow& row : read_csv(clip / "gt/labels.txt")) truth.kinds.push_back(row.cells.front());
-  if (truth.kinds.empty()) throw Error("{}: it names no class", (clip / "gt/labels.txt").string());
+  truth.kinds = read_names(clip / "gt/labels.txt");
   const std::string file = clip / "gt/gt.txt";
-  for (const CsvRow& row : read_csv(file)) {
-    if (truth.frames.empty() && is_header(row)) continue;
+  read_csv(file, [&](const CsvRow& row) {
+    if (truth.frames.empty() && is_header(row)) return;
     const auto [frame, box] = parse_row(row, file, static_cast<int>(truth.kinds.size()));
     truth.frames[frame].push_back(box);
-  }
+  });
   if (truth.frames.empty()) throw Error("{}: it holds no boxes", file);
   return truth;
 }

@@ -35,6 +35,17 @@ bool has_full_range(const AVFrame& frame, const AVPixFmtDescriptor& layout) {
          std::string_view(layout.name).starts_with("yuvj");
 }
 
+/// The scaler blends an alpha channel with black, but not a palette's.
+std::array<uint32_t, AVPALETTE_COUNT> palette_on_black(const AVFrame& frame) {
+  std::array<uint32_t, AVPALETTE_COUNT> palette{};
+  std::memcpy(palette.data(), frame.data[1], sizeof palette);
+  for (uint32_t& argb : palette) {
+    const auto blended = [&](int shift) { return (argb >> shift & 0xFF) * (argb >> 24) / 255 << shift; };
+    argb = 0xFF000000 | blended(16) | blended(8) | blended(0);
+  }
+  return palette;
+}
+
 /// Converts all of `frame`. Setting a scaler up costs as much as a small conversion, so each thread keeps its last.
 cv::Mat convert(const AVFrame& frame, Size size, AVPixelFormat format) {
   const bool full_range = has_full_range(frame, *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format)));
@@ -69,7 +80,13 @@ cv::Mat convert(const AVFrame& frame, Size size, AVPixelFormat format) {
   cv::Mat pixels = buffer.colRange(0, size.area()).reshape(channels, size.height);
   const std::array<uint8_t*, 4> planes = {pixels.data};
   const std::array<int, 4> strides = {static_cast<int>(pixels.step)};
-  check(sws_scale(scaler.get(), frame.data, frame.linesize, 0, frame.height, planes.data(), strides.data()),
+  std::array<const uint8_t*, 4> source = {frame.data[0], frame.data[1], frame.data[2], frame.data[3]};
+  std::array<uint32_t, AVPALETTE_COUNT> palette{};
+  if (frame.format == AV_PIX_FMT_PAL8) {
+    palette = palette_on_black(frame);
+    source[1] = reinterpret_cast<const uint8_t*>(palette.data());
+  }
+  check(sws_scale(scaler.get(), source.data(), frame.linesize, 0, frame.height, planes.data(), strides.data()),
         "cannot convert a frame");
   pixels.datalimit = pixels.dataend = pixels.data + pixels.total() * channels;  // Filters must not see them.
   return pixels;
@@ -86,13 +103,10 @@ class DecodedPicture final : public image::Picture {
 
   cv::Mat rgb_part(const cv::Rect& region, Size size) const override {
     const cv::Rect stored = stored_part(region);
-    const FramePtr part(av_frame_clone(frame_.get()));
-    part->crop_left = stored.x;
-    part->crop_top = stored.y;
-    part->crop_right = frame_->width - stored.br().x;
-    part->crop_bottom = frame_->height - stored.br().y;
-    check(av_frame_apply_cropping(part.get(), AV_FRAME_CROP_UNALIGNED), "cannot crop a frame");
-    return upright(convert(*part, turned(size), AV_PIX_FMT_RGB24));
+    if (can_crop_at(stored.tl())) return upright(stored_rgb(stored, turned(size)));
+    const cv::Rect from_corner({0, 0}, stored.br());
+    const cv::Mat pixels = stored_rgb(from_corner, {from_corner.width, from_corner.height});
+    return upright(image::resized(pixels(stored), turned(size)).clone());
   }
 
   cv::Mat grey(Size size) const override {
@@ -109,6 +123,23 @@ class DecodedPicture final : public image::Picture {
 
  private:
   const AVPixFmtDescriptor& layout() const { return *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format)); }
+
+  /// FFmpeg crops by moving pointers. That cannot part pixels that share a byte, and would swap the colours of those
+  /// that are packed in pairs, as a webcam's are.
+  bool can_crop_at(cv::Point corner) const {
+    if ((layout().flags & (AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_BAYER)) != 0) return corner == cv::Point();
+    return (layout().flags & AV_PIX_FMT_FLAG_PLANAR) != 0 || corner.x % (1 << layout().log2_chroma_w) == 0;
+  }
+
+  cv::Mat stored_rgb(const cv::Rect& stored, Size size) const {
+    const FramePtr part(av_frame_clone(frame_.get()));
+    part->crop_left = stored.x;
+    part->crop_top = stored.y;
+    part->crop_right = frame_->width - stored.br().x;
+    part->crop_bottom = frame_->height - stored.br().y;
+    check(av_frame_apply_cropping(part.get(), AV_FRAME_CROP_UNALIGNED), "cannot crop a frame");
+    return convert(*part, size, AV_PIX_FMT_RGB24);
+  }
 
   /// Whether it is 8-bit Y, Cb and Cr, each apart, as nearly all cameras' frames are. They need no scaler.
   bool has_plain_planes() const {

@@ -5,6 +5,7 @@ extern "C" {
 }
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/media/picture_limits.h"
 
 namespace stillwatch::media {
 
@@ -12,14 +13,11 @@ Decoder::Decoder(const Demuxer& source, const ReadOptions& options) : name_(sour
   const AVCodecParameters& parameters = *source.stream().codecpar;
   const AVCodec* codec = avcodec_find_decoder(parameters.codec_id);
   if (codec == nullptr) throw InputError("{}: no decoder for {}", name_, avcodec_get_name(parameters.codec_id));
-  if (static_cast<int64_t>(parameters.width) * parameters.height > kMaxPixels) {
-    throw InputError("{}: {}x{} is over the limit of {} pixels", name_, parameters.width, parameters.height,
-                     kMaxPixels);
-  }
+  check_picture_size(name_, {parameters.width, parameters.height}, source.most_pixels());
   codec_.reset(avcodec_alloc_context3(codec));
   check(avcodec_parameters_to_context(codec_.get(), &parameters), name_);
   codec_->pkt_timebase = source.stream().time_base;
-  codec_->max_pixels = kMaxPixels;
+  codec_->max_pixels = source.most_pixels();
   // Each thread holds a frame back, which a camera would show as delay.
   codec_->thread_count = source.is_still() || source.is_live() ? 1 : std::min(options.threads, 16);
   // Otherwise half a JPEG decodes, with the rest grey.

@@ -5,8 +5,12 @@
 #include <map>
 #include <thread>
 
+#include <algorithm>
+#include <span>
+#include <vector>
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/limits.h"
 #include "stillwatch/core/timing.h"
 #include "stillwatch/media/inputs.h"
 
@@ -25,6 +29,16 @@ bool is_text(AVCodecID codec) {
          codec == AV_CODEC_ID_IDF;
 }
 
+/// Whether it is a HEIC or AVIF picture in tiles, of which each is a stream by itself.
+bool is_tiled([[maybe_unused]] const AVFormatContext& format) {
+#if LIBAVFORMAT_VERSION_MAJOR >= 61
+  return std::ranges::count(std::span(format.stream_groups, format.nb_stream_groups), AV_STREAM_GROUP_PARAMS_TILE_GRID,
+                            &AVStreamGroup::type) > 0;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 Demuxer::Demuxer(const std::string& input, const ReadOptions& options)
@@ -33,6 +47,10 @@ Demuxer::Demuxer(const std::string& input, const ReadOptions& options)
       timeout_(is_url(input) ? options.timeout : std::numeric_limits<double>::infinity()),
       deadline_(wall_seconds() + timeout_) {
   set_up_ffmpeg();
+  take_refused_size();
+  if (input.size() > limits::kAddressBytes) {
+    throw InputError("{}: it is over the limit of {} bytes", name_, limits::kAddressBytes);
+  }
   open(input, options);
   find_video();
   live_ = !still_ && (is_format("v4l2") || (is_url(input) && duration() == 0));
@@ -70,15 +88,27 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
   format_.reset(format);
   // A raw stream of JPEGs starts just as one JPEG does; only its name tells them apart.
   still_ = (is_format("image2") || is_format("_pipe")) && !extension_of(input).starts_with(".mjp");
+  // AVIF and HEIC are MP4 with one frame.
+  if (is_format("mp4") && format->nb_streams > 0 && format->streams[0]->nb_frames == 1) still_ = is_still_name(input);
+  if (is_tiled(*format)) throw InputError("{}: a picture in tiles is not read; save it as JPEG", name_);
+  if (still_ && format->pb != nullptr && std::cmp_greater(avio_size(format->pb), limits::kStillBytes)) {
+    throw InputError("{}: it is over the limit of {} MB for an image", name_, limits::kStillBytes >> 20);
+  }
+}
+
+void Demuxer::probe() {
+  std::vector<AVDictionary*> settings(format_->nb_streams);
+  for (AVDictionary*& one : settings) av_dict_set_int(&one, "max_pixels", most_pixels(), 0);
+  deadline_ = wall_seconds() + timeout_;
+  const int status = avformat_find_stream_info(format_.get(), settings.data());
+  for (AVDictionary*& one : settings) av_dict_free(&one);
+  if (status < 0) throw InputError("{}: {}", name_, cause_of(status));
 }
 
 void Demuxer::find_video() {
   // Probing decodes a frame, which would double the cost of a still, and MP4 has said all in its header.
   const bool described = still_ || (is_format("mp4") && format_->nb_streams > 0 && format_->streams[0]->nb_frames > 0);
-  deadline_ = wall_seconds() + timeout_;
-  if (const int status = described ? 0 : avformat_find_stream_info(format_.get(), nullptr); status < 0) {
-    throw InputError("{}: {}", name_, cause_of(status));
-  }
+  if (!described) probe();
   const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
   if (index < 0 || is_text(format_->streams[index]->codecpar->codec_id))
     throw InputError("{}: it holds no video", name_);
@@ -179,6 +209,8 @@ void Demuxer::check_complete() const {
   }
   if (end_status_ != AVERROR_EOF) throw InputError("{}: {}", name_, cause_of(end_status_));
 }
+
+int64_t Demuxer::most_pixels() const { return still_ ? limits::kStillPixels : limits::kFramePixels; }
 
 double Demuxer::duration() const {
   if (stream_->duration > 0) return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);

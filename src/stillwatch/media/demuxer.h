@@ -27,11 +27,14 @@ class Demuxer {
   bool is_live() const { return live_; }
   /// Whether a camera's packets are being taken more slowly than it sends them, so that they pile up on the way.
   bool is_behind() const { return behind_; }
+  /// The limit on its pictures.
+  int64_t most_pixels() const;
   double duration() const;
   double frame_rate() const;
 
  private:
   void open(const std::string& input, const ReadOptions& options);
+  void probe();
   void find_video();
   int read(AVPacket& packet);
   bool must_stop() const;

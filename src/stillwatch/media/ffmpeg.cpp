@@ -7,14 +7,33 @@ extern "C" {
 #include <array>
 #include <mutex>
 
+#include <algorithm>
+#include <climits>
+#include <utility>
 #include "stillwatch/core/error.h"
 
 namespace stillwatch::media {
+
+namespace {
+
+thread_local Size refused_size;
+
+void hear_log(void* /*context*/, int /*level*/, const char* format, va_list values) {
+  if (!std::string_view(format).starts_with("Picture size %ux%u ")) return;
+  for (int* side : {&refused_size.width, &refused_size.height}) {
+    *side = static_cast<int>(std::min<unsigned>(va_arg(values, unsigned), INT_MAX));
+  }
+}
+
+}  // namespace
+
+Size take_refused_size() { return std::exchange(refused_size, {}); }
 
 void set_up_ffmpeg() {
   static std::once_flag once;
   std::call_once(once, [] {
     av_log_set_level(AV_LOG_QUIET);
+    av_log_set_callback(hear_log);
     avdevice_register_all();
     avformat_network_init();
   });

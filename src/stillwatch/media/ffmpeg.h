@@ -9,6 +9,7 @@ extern "C" {
 #include <memory>
 #include <string>
 #include <string_view>
+#include "stillwatch/core/geometry.h"
 
 namespace stillwatch::media {
 
@@ -37,6 +38,10 @@ using ScalerPtr = std::unique_ptr<SwsContext, FreeByValue<sws_freeContext>>;
 
 /// Registers devices and silences FFmpeg's log, which would print URLs with their passwords. Call before any other use.
 void set_up_ffmpeg();
+
+/// The size of the last picture that FFmpeg refused on this thread, if any since the last call. Only its log tells a
+/// picture that is too large from a damaged one.
+Size take_refused_size();
 
 std::string error_text(int status);
 

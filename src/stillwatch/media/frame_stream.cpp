@@ -6,6 +6,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/decoded_picture.h"
+#include "stillwatch/media/picture_limits.h"
 
 namespace stillwatch::media {
 namespace {
@@ -15,6 +16,12 @@ constexpr size_t kMaxReordering = 32;
 /// Damage lasts until a keyframe, but some streams heal gradually and have none.
 constexpr double kMaxDamageSeconds = 10;
 constexpr double kTimeRounding = 5e-4;
+
+std::string_view why_no_frame(const Demuxer& source) {
+  if (!source.is_still()) return "no frame of it can be decoded";
+  return source.stream().codecpar->codec_id == AV_CODEC_ID_WEBP ? "the image is animated, damaged or cut short"
+                                                                : "the image is damaged or cut short";
+}
 
 }  // namespace
 
@@ -39,8 +46,8 @@ std::optional<image::Frame> FrameStream::next() {
       ended_ = true;
       source_.check_complete();
       if (saw_whole_frame_ || (options_.cancelled && options_.cancelled())) break;
-      throw InputError("{}: {}", source_.name(),
-                       source_.is_still() ? "the image is damaged or cut short" : "no frame of it can be decoded");
+      check_picture_size(source_.name(), take_refused_size(), source_.most_pixels());
+      throw InputError("{}: {}", source_.name(), why_no_frame(source_));
     }
     image::Frame frame = place(*decoded);
     if (is_damaged(*decoded, frame.time)) continue;
@@ -51,6 +58,7 @@ std::optional<image::Frame> FrameStream::next() {
     const AVRational shape = source_.stream().sample_aspect_ratio;
     if (shape.num > 0) decoded->sample_aspect_ratio = shape;
     frame.picture = picture_of(decoder_.download(std::move(decoded)));
+    check_picture_size(source_.name(), frame.picture->size(), source_.most_pixels());
     return frame;
   }
   return std::nullopt;

@@ -8,6 +8,9 @@
 
 namespace stillwatch::media {
 
+/// Whether its name starts with a dot, or is that of a folder that systems make for themselves.
+bool is_hidden(const std::filesystem::path& path);
+
 /// Whether the name is that of a still, and not of a hidden file.
 bool is_still_name(const std::filesystem::path& path);
 /// Whether the name is that of a video or a still, and not of a hidden file.

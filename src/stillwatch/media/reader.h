@@ -11,9 +11,6 @@
 
 namespace stillwatch::media {
 
-/// Larger pictures are refused.
-inline constexpr int64_t kMaxPixels = 250'000'000;
-
 struct ReadOptions {
   /// Frames wanted per second: the first at or after each multiple of 1/rate. With none listed, every frame is wanted;
   /// with several, a frame that any of them wants.

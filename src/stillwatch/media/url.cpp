@@ -5,6 +5,7 @@
 #include <cctype>
 #include <filesystem>
 #include <regex>
+#include "stillwatch/core/limits.h"
 
 namespace stillwatch::media {
 namespace {
@@ -18,6 +19,9 @@ std::string percent_encoded(const std::string& text) {
   }
   return encoded;
 }
+
+/// std::regex recurses on each character. What is this long is never opened.
+bool is_too_long(const std::string& input) { return input.size() > limits::kAddressBytes; }
 
 /// A # would end the query, and an @ could be taken for the end of a user's password.
 std::string with_encoded_parameter(const std::string& url) {
@@ -34,12 +38,13 @@ std::string with_encoded_parameter(const std::string& url) {
 
 bool is_url(const std::string& input) {
   static const std::regex pattern(R"(^[A-Za-z][A-Za-z0-9+]*://)");
-  return std::regex_search(input, pattern);
+  return std::regex_search(input.substr(0, 64), pattern);
 }
 
 std::string redacted(const std::string& input) {
+  if (is_too_long(input)) return fmt::format("an address of {} bytes", input.size());
   // A URL that was mistyped, as in rtsp:/admin:secret@camera, is taken for a file's name, and still has its password.
-  static const std::regex mistyped(R"(^((?:(?:rtsp|rtmp|http)s?\W{1,4})?[\w.-]+:).*@)", std::regex::icase);
+  static const std::regex mistyped(R"(^((?:(?:rtsp|rtmp|http)s?\W{1,4})?[\w.-]+:)[\s\S]*@)", std::regex::icase);
   if (std::error_code unreadable; !is_url(input)) {
     return std::filesystem::exists(input, unreadable) ? input : std::regex_replace(input, mistyped, "$1***@");
   }
@@ -52,8 +57,9 @@ std::string redacted(const std::string& input) {
 }
 
 std::string with_encoded_password(const std::string& typed) {
+  if (is_too_long(typed)) return typed;
   std::string url = with_encoded_parameter(typed);
-  static const std::regex credentials(R"(^(\w+://[^:/?#\[]*:)(.*)(@[^@]*)$)");
+  static const std::regex credentials(R"(^(\w+://[^:/?#\[]*:)([\s\S]*)(@[^@]*)$)");
   static const std::regex valid(R"(^(?:[\w.~!$&'()*+,;=:-]|%[0-9A-Fa-f]{2})*$)");
   static const std::regex port_and_path(R"(^\d{1,5}/.*[?=].*)");  // host:554/path?mail=a@b has no password
   std::smatch parts;
@@ -67,7 +73,7 @@ std::string with_credentials(const std::string& url, const std::string& user, co
   static const std::regex start(R"(^(\w+://)(?:([^:/?#@]*)(?::[^/]*)?@)?)");
   const std::string encoded = with_encoded_password(url);
   std::smatch parts;
-  if (!std::regex_search(encoded, parts, start)) return url;
+  if (is_too_long(url) || !std::regex_search(encoded, parts, start)) return url;
   return fmt::format("{}{}:{}@{}", parts[1].str(), user.empty() ? parts[2].str() : percent_encoded(user),
                      percent_encoded(password), parts.suffix().str());
 }
@@ -76,7 +82,7 @@ std::string host_of(const std::string& url) {
   static const std::regex host(R"(^\w+://(?:[^/]*@)?(\[[^\]]*\]|[^:/?#]*))");
   const std::string encoded = with_encoded_password(url);
   std::smatch parts;
-  return std::regex_search(encoded, parts, host) ? parts[1].str() : "";
+  return !is_too_long(url) && std::regex_search(encoded, parts, host) ? parts[1].str() : "";
 }
 
 }  // namespace stillwatch::media

@@ -7,6 +7,7 @@ extern "C" {
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include <cmath>
 #include "stillwatch/core/error.h"
 #include "stillwatch/image/picture.h"
 #include "stillwatch/media/ffmpeg.h"
@@ -21,6 +22,14 @@ void close_output(AVFormatContext* format) {
   avformat_free_context(format);
 }
 
+/// Shrunk to what H.264's highest level holds.
+Size playable(Size size) {
+  constexpr double kMostPixels = 8192 * 4320;
+  const double scale =
+      std::min({1.0, std::sqrt(kMostPixels / size.area()), 8192.0 / std::max(size.width, size.height)});
+  return {std::max(cvRound(size.width * scale), 1), std::max(cvRound(size.height * scale), 1)};
+}
+
 }  // namespace
 
 class VideoWriter::State {
@@ -29,7 +38,7 @@ class VideoWriter::State {
       : action_("cannot write " + file.path().string()), address_("file:" + file.draft().string()), threads_(threads) {}
 
   void add(const cv::Mat& rgb, double time, double duration) {
-    if (!codec_) open(image::size_of(rgb));
+    if (!codec_) open(playable(image::size_of(rgb)));
     cv::Mat planes;
     cv::cvtColor(image::resized(rgb, {codec_->width, codec_->height}), planes, cv::COLOR_RGB2YUV_I420);
     const FramePtr frame(av_frame_alloc());
@@ -111,6 +120,11 @@ void VideoWriter::finish() { state_->finish(); }
 std::string encode_image(const cv::Mat& rgb, const std::string& extension, int jpeg_quality) {
   // OpenCV sets its codecs up on first use, behind a guard that ThreadSanitizer cannot see. It sees this one.
   [[maybe_unused]] static const bool set_up = cv::haveImageWriter(".jpg");
+  // OpenCV would log lines of its own.
+  const int most = extension == ".webp" ? 16383 : 65500;
+  if ((extension == ".webp" || extension.starts_with(".jp")) && std::max(rgb.cols, rgb.rows) > most) {
+    throw Error("a {} image has at most {} pixels a side, not {}x{}; use .png", extension, most, rgb.cols, rgb.rows);
+  }
   cv::Mat bgr;
   cv::cvtColor(rgb, bgr, cv::COLOR_RGB2BGR);
   std::vector<uint8_t> bytes;

@@ -15,7 +15,7 @@ class VideoWriter {
   ~VideoWriter();
 
   /// Shows the 8-bit RGB picture from `time`, for `duration` seconds if it is the last. The first picture sets the
-  /// size.
+  /// size, shrunk if it is over 8K.
   void add(const cv::Mat& rgb, double time, double duration);
   void finish();
 

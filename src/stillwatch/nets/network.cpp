@@ -122,15 +122,15 @@ Network::Network(const Recipe& recipe, const RuntimeOptions& options)
 
 Network::Network(const OnnxModel& model, Size usual_size, const RuntimeOptions& options) {
   const std::string name = model.path;
-  std::string read = model.bytes.empty() ? read_file(model.path) : "";
-  const std::string_view bytes = model.bytes.empty() ? read : model.bytes;
-  if (!is_onnx(bytes)) throw Error("cannot load {}: it is not an ONNX model, or it is cut short", name);
+  std::optional<MappedFile> file = model.bytes.empty() ? std::optional(map_onnx(model.path)) : std::nullopt;
+  const std::string_view bytes = file ? file->bytes() : model.bytes;
+  check_onnx(bytes, name);
   target_ = {options.device, precision_for_file(name, precision_of(bytes), options)};
   require_available(target_);
   SessionOptions settings = session_options(target_, options);
   settings.full_range_weights = target_.precision == Precision::int8 && !has_narrow_weights(bytes);
   if (uses_tensorrt(target_.device)) settings.model_key = checksum_of(bytes);
-  std::string().swap(read);
+  file.reset();
   if (uses_tensorrt(target_.device)) {
     const Port input = Session(model, {}).input();
     check_picture_input(input, name);

@@ -5,8 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/limits.h"
 #include "stillwatch/discover/sheet.h"
 #include "stillwatch/discover/spread.h"
 #include "stillwatch/nets/store/checksum.h"
@@ -120,7 +122,7 @@ void DiscoveryFolder::create() const {
 
 std::string DiscoveryFolder::read_groups() const {
   if (!fs::exists(groups_path())) throw Error("{} has no groups.json: stillwatch discover makes one", path_.string());
-  return read_file(groups_path());
+  return read_text(groups_path(), limits::kTableBytes);
 }
 
 Catalogue DiscoveryFolder::catalogue() const { return parse_groups(read_groups(), groups_path()); }

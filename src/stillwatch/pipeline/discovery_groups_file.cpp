@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -14,7 +15,27 @@ using Json = nlohmann::ordered_json;
 
 constexpr int kVersion = 1;
 
-std::string text_of(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+/// The library would cast any number, however large.
+template <class T = int>
+T number_in(const Json& value) {
+  constexpr double kMost = 1e9;
+  if (!value.is_number() || std::abs(value.get<double>()) > kMost * (sizeof(T) > 4 ? kMost : 1)) {
+    throw Error("expected a number, not {:.40}", json_text(value));
+  }
+  return value.get<T>();
+}
+
+/// JSON text is UTF-8, so any other path is stored as a list of its bytes.
+Json json_of_path(const std::string& path) {
+  return is_utf8(path) ? Json(path) : Json(std::vector<uint8_t>(path.begin(), path.end()));
+}
+
+std::string path_in(const Json& value) {
+  if (!value.is_array()) return value;
+  std::string path;
+  for (const Json& byte : value) path += static_cast<char>(number_in(byte));
+  return path;
+}
 
 /// A track to a line, so that people and diff can read the file.
 void add_members(std::string& text, const std::vector<Member>& members, int group, const Catalogue& catalogue) {
@@ -31,7 +52,7 @@ void add_members(std::string& text, const std::vector<Member>& members, int grou
     if (member.label) record["detected"] = *member.label;
     if (member.part != group) record["part"] = member.part;
     if (member.placed != Placed::grouped) record[member.placed == Placed::moved ? "moved" : "guessed"] = true;
-    text += (&member == &members.front() ? "\n  " : ",\n  ") + text_of(record);
+    text += (&member == &members.front() ? "\n  " : ",\n  ") + json_text(record);
   }
   text += ']';
 }
@@ -39,13 +60,13 @@ void add_members(std::string& text, const std::vector<Member>& members, int grou
 std::vector<Member> members_of(const Json& records, int group) {
   std::vector<Member> members;
   for (const Json& record : records) {
-    const Json& box = record.at("box");
-    Member member{.id = record.at("id"),
-                  .footage = record.at("footage"),
-                  .track = record.at("track"),
-                  .frame = record.at("frame"),
-                  .box = {box.at(0), box.at(1), box.at(2), box.at(3)},
-                  .part = record.value("part", group)};
+    const auto side = [&](size_t i) { return number_in<float>(record.at("box").at(i)); };
+    Member member{.id = number_in(record.at("id")),
+                  .footage = number_in(record.at("footage")),
+                  .track = number_in(record.at("track")),
+                  .frame = number_in<int64_t>(record.at("frame")),
+                  .box = {side(0), side(1), side(2), side(3)},
+                  .part = record.contains("part") ? number_in(record["part"]) : group};
     if (record.contains("detected")) member.label = record["detected"].get<std::string>();
     if (record.value("guessed", false)) member.placed = Placed::guessed;
     if (record.value("moved", false)) member.placed = Placed::moved;
@@ -56,13 +77,13 @@ std::vector<Member> members_of(const Json& records, int group) {
 
 Catalogue catalogue_of(const Json& file) {
   Catalogue catalogue{.waiting = members_of(file.at("waiting"), 0),
-                      .next_group = file.at("next_group"),
-                      .next_member = file.at("next_track")};
+                      .next_group = number_in(file.at("next_group")),
+                      .next_member = number_in(file.at("next_track"))};
   for (const Json& record : file.at("footage")) {
-    catalogue.footage.push_back({record.at("input"), record.at("path"), record.at("key")});
+    catalogue.footage.push_back({record.at("input"), path_in(record.at("path")), record.at("key")});
   }
   for (const Json& record : file.at("groups")) {
-    Group group{.id = record.at("id"), .edited = record.value("edited", false)};
+    Group group{.id = number_in(record.at("id")), .edited = record.value("edited", false)};
     const std::string name = record.at("name").is_null() ? "" : clean_name(record["name"].get<std::string>());
     if (!name.empty()) group.name = name;
     group.members = members_of(record.at("tracks"), group.id);
@@ -96,8 +117,9 @@ std::string groups_text(const Catalogue& catalogue) {
   std::string text = fmt::format(R"({{"version":{},"next_group":{},"next_track":{},"groups":[)", kVersion,
                                  catalogue.next_group, catalogue.next_member);
   for (const Group& group : catalogue.groups) {
-    text += fmt::format(R"({}{{"id":{},"name":{},{}"tracks":)", &group == &catalogue.groups.front() ? "\n " : ",\n ",
-                        group.id, group.name ? text_of(*group.name) : "null", group.edited ? R"("edited":true,)" : "");
+    text +=
+        fmt::format(R"({}{{"id":{},"name":{},{}"tracks":)", &group == &catalogue.groups.front() ? "\n " : ",\n ",
+                    group.id, group.name ? json_string(*group.name) : "null", group.edited ? R"("edited":true,)" : "");
     add_members(text, group.members, group.id, catalogue);
     text += '}';
   }
@@ -106,15 +128,16 @@ std::string groups_text(const Catalogue& catalogue) {
   text += ",\n\"footage\":[";
   for (const Footage& footage : catalogue.footage) {
     text += &footage == &catalogue.footage.front() ? "\n " : ",\n ";
-    text += text_of({{"input", footage.input}, {"path", footage.path}, {"key", footage.key}});
+    text += json_text(Json{{"input", footage.input}, {"path", json_of_path(footage.path)}, {"key", footage.key}});
   }
   return text + "]}\n";
 }
 
 Catalogue parse_groups(const std::string& text, const std::filesystem::path& path) {
   try {
+    check_json_bounds(text);
     const Json file = Json::parse(text);
-    if (const int version = file.at("version"); version > kVersion) {
+    if (const int version = number_in(file.at("version")); version > kVersion) {
       throw Error("a newer Stillwatch wrote it, in version {}; this one reads up to {}", version, kVersion);
     }
     Catalogue catalogue = catalogue_of(file);

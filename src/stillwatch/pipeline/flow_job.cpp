@@ -3,9 +3,11 @@
 #include <optional>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/limits.h"
 #include "stillwatch/core/timing.h"
 #include "stillwatch/flow/farneback.h"
 #include "stillwatch/media/inputs.h"
+#include "stillwatch/media/picture_limits.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/flow_files.h"
 
@@ -34,6 +36,7 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
         progress(name, frame->time, std::min(reader.duration(), job.read.end));
       }
       const Size size = frame->picture->size();
+      media::check_picture_size(name, size, limits::kFramePixels);
       const cv::Mat grey = frame->picture->grey(size);
       const double start = wall_seconds();
       const flow::Field* field = farneback.next(flow::view_of(grey), pool);

@@ -74,12 +74,8 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   check(options_.selection);
 }
 
-void Locator::check(locate::Selection selection) const {
-  if (names_) {
-    const auto recogniser = names_->recogniser();
-    for (const std::string& name : recogniser->names()) std::erase(selection.classes, name);
-  }
-  selection.check(detector_.get());
+void Locator::check(const locate::Selection& selection) const {
+  selection.check(detector_.get(), names_ ? names_->recogniser()->names() : std::vector<std::string>());
 }
 
 CameraLocator Locator::start(const std::string& name, const locate::Selection& selection, StageTimes& times,

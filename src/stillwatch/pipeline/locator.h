@@ -108,7 +108,7 @@ class Locator {
   const StageTimes& times() const { return times_; }
 
  private:
-  void check(locate::Selection selection) const;
+  void check(const locate::Selection& selection) const;
   void go_through(const std::string& input, bool every_look, const LocatedSink& sink, const Progress& progress);
 
   LocateOptions options_;

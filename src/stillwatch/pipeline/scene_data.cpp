@@ -7,17 +7,17 @@
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
+#include "stillwatch/core/limits.h"
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/reader.h"
 #include "stillwatch/nets/catalogue.h"
+#include "stillwatch/nets/graph/onnx_model.h"
 #include "stillwatch/scene/training.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
 namespace {
-
-bool is_hidden(const fs::path& path) { return path.filename().string().starts_with('.'); }
 
 std::vector<LabelledFile> read_folders(const fs::path& data) {
   if (is_split(data)) {
@@ -28,9 +28,12 @@ std::vector<LabelledFile> read_folders(const fs::path& data) {
     if (media::is_media_name(folder) && !fs::is_directory(folder)) {
       spdlog::warn("skipped: {} is in no state's folder", folder.string());
     }
-    if (is_hidden(folder) || !fs::is_directory(folder)) continue;
+    if (media::is_hidden(folder) || !fs::is_directory(folder)) continue;
+    // A model holds its states as UTF-8, so it could not tell this one again.
+    if (!is_utf8(folder.filename().string()))
+      throw Error("{}: a state's name must be UTF-8; rename the folder", folder.string());
     for (const fs::path& entry : fs::directory_iterator(folder)) {
-      if (is_hidden(entry) || fs::is_directory(entry) || media::is_media_name(entry)) continue;
+      if (media::is_hidden(entry) || fs::is_directory(entry) || media::is_media_name(entry)) continue;
       spdlog::warn("skipped: {} is not named as a video or an image", entry.string());
     }
     try {
@@ -55,33 +58,43 @@ fs::path resolve(const fs::path& list, std::string written) {
   return list.parent_path() / written;
 }
 
-std::vector<LabelledFile> read_list(const fs::path& list) {
-  const std::vector<CsvRow> rows = read_csv(list);
-  const auto header = std::ranges::find_if(rows, [](const CsvRow& row) {
-    return std::ranges::count(lower_cells(row), "path") == 1 && std::ranges::count(lower_cells(row), "label") == 1;
-  });
-  if (header == rows.end()) throw Error("{}: expected a row of headings with one path and one label", list.string());
-  const std::vector<std::string> headings = lower_cells(*header);
+using Cells = std::map<std::string, std::string>;
 
+Cells cells_by_heading(const CsvRow& row, const std::vector<std::string>& headings, const std::string& place) {
+  if (row.cells.size() > headings.size()) throw Error("{}: more cells than headings; quote the text", place);
+  Cells cells;
+  for (size_t i = 0; i < headings.size(); ++i) cells[headings[i]] = i < row.cells.size() ? row.cells[i] : "";
+  for (const char* needed : {"path", "label"}) {
+    if (cells[needed].empty()) throw Error("{}: the {} is missing", place, needed);
+    if (cells[needed].size() > limits::kAddressBytes) {
+      throw Error("{}: the {} is over the limit of {} bytes", place, needed, limits::kAddressBytes);
+    }
+  }
+  return cells;
+}
+
+std::vector<LabelledFile> read_list(const fs::path& list) {
+  std::vector<std::string> headings;
   std::vector<LabelledFile> files;
   std::map<fs::path, std::string> listed;
-  for (const CsvRow& row : std::span(header + 1, rows.end())) {
-    if (lower_cells(row) == headings) continue;  // Lists joined end to end repeat their headings.
+  read_csv(list, [&](const CsvRow& row) {
+    const std::vector<std::string> words = lower_cells(row);
+    if (headings.empty() && std::ranges::count(words, "path") == 1 && std::ranges::count(words, "label") == 1) {
+      headings = words;
+    }
+    if (headings.empty() || words == headings) return;  // Lists joined end to end repeat their headings.
     const std::string place = fmt::format("{}, line {}", list.string(), row.line);
-    if (row.cells.size() > headings.size()) throw Error("{}: more cells than headings; quote the text", place);
-    std::map<std::string, std::string> cells;
-    for (size_t i = 0; i < headings.size(); ++i) cells[headings[i]] = i < row.cells.size() ? row.cells[i] : "";
-    for (const char* needed : {"path", "label"}) {
-      if (cells[needed].empty()) throw Error("{}: the {} is missing", place, needed);
+    const Cells cells = cells_by_heading(row, headings, place);
+    const std::string& label = cells.at("label");
+    const fs::path path = resolve(list, cells.at("path"));
+    const auto [earlier, is_new] = listed.emplace(path.lexically_normal(), label);
+    if (lower_case(earlier->second) != lower_case(label)) {
+      throw Error("{}: {} was already labelled \"{}\"", place, cells.at("path"), earlier->second);
     }
-    const fs::path path = resolve(list, cells["path"]);
-    const auto [earlier, is_new] = listed.emplace(path.lexically_normal(), cells["label"]);
-    if (lower_case(earlier->second) != lower_case(cells["label"])) {
-      throw Error("{}: {} was already labelled \"{}\"", place, cells["path"], earlier->second);
-    }
-    if (!is_new) continue;
-    for (std::string& file : media::expand_inputs({path})) files.push_back({std::move(file), cells["label"], cells});
-  }
+    if (!is_new) return;
+    for (std::string& file : media::expand_inputs({path})) files.push_back({std::move(file), label, cells});
+  });
+  if (headings.empty()) throw Error("{}: expected a row of headings with one path and one label", list.string());
   if (files.empty()) throw Error("{} lists no files", list.string());
   return files;
 }
@@ -145,9 +158,7 @@ std::vector<scene::BackboneSource> backbones_named(const std::string& name) {
   if (network != nullptr && network->role == nets::Role::backbone) return {{std::string(network->name)}};
   require(fs::exists(name), "--backbone {} is neither a file, nor auto, nor one of {}", name,
           nets::built_in_names(nets::Role::backbone));
-  std::string bytes = read_file(name);
-  if (bytes.empty()) throw Error("{} is empty", name);
-  return {{fs::path(name).filename(), std::move(bytes)}};
+  return {{fs::path(name).filename(), std::string(nets::map_onnx(name).bytes())}};
 }
 
 }  // namespace stillwatch::pipeline

@@ -2,10 +2,11 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 
-std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+std::string text_of(const Json& json) { return json_text(json); }
 
 Json object_with_room(size_t keys) {
   Json object = Json::object();

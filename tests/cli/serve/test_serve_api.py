@@ -166,6 +166,9 @@ def test_other_web_sites_and_oversized_requests_are_refused(serve, quiet):
     service.ask("PUT", path, b"{", as_json, status=400)
     service.ask("PUT", path, b"[" * 100_000 + b"]" * 100_000, as_json, status=400)
     service.ask("PUT", path, b" " * 300_000, as_json, status=413)
+    assert "more than 10000 keys" in service.ask("PUT", path, dict.fromkeys(range(10_001), 0), status=400)["error"]
+    service.ask("PUT", path, {"zones": [{}] * 60_000}, status=400)
+    service.get("/healthz", headers={"Cookie": "a" * 9000}, status=400)
     service.get("/" + "a" * 5000, status=414)
     service.ask("PATCH", path, {}, status=405)
 

@@ -30,6 +30,8 @@ GATE = '[[camera]]\nname = "gate"\nurl = "rtsp://127.0.0.1:1/"\n'
         (GATE + "[[rule]]\nname = 'a'\nhours = '10pm-6am'", ':6: "hours" must be'),
         (f"[[camera]]\nurl = 'admin:{PASSWORD}@camera/live'", ':2: "url" must start like rtsp://'),
         ("[[camera]]\nurl = 'absent.mp4'", ':1: "url" names absent.mp4, which does not exist'),
+        ('[[camera]]\nurl = "C:\\Users\\gate.mp4"', ":2: a backslash is written \\\\"),
+        pytest.param("a." * 200_000 + "a = 1", "a key has more than 1000 parts", id="deep"),
         ("sysfs = '.'\nmax_watts = 5", "there is no power sensor"),
     ],
 )

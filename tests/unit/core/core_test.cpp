@@ -4,8 +4,10 @@
 #include <random>
 
 #include "stillwatch/core/assignment.h"
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/object.h"
+#include "stillwatch/core/region.h"
 #include "stillwatch/core/thread_pool.h"
 #include "support.h"
 
@@ -101,6 +103,48 @@ TEST(AtomicFile, WritesThroughALink) {
   std::filesystem::create_symlink(folder / "target", folder / "link");
   write_file(folder / "link", "new");
   EXPECT_EQ(read_file(folder / "target"), "new");
+}
+
+TEST(Geometry, TheIntersectionHoldsWhatBothDoAndTheHullWhatEitherDoes) {
+  std::mt19937 random(4);
+  for (int i = 0; i < 1000; ++i) {
+    const Box a = random_box(random);
+    const Box b = random_box(random);
+    const Point point = random_box(random).centre();
+    EXPECT_EQ(intersection(a, b).contains(point), a.contains(point) && b.contains(point));
+    EXPECT_TRUE(hull(a, b).contains(point) || !(a.contains(point) || b.contains(point)));
+    EXPECT_NEAR(iou(a, a.rescaled({640, 480}, {91, 1080}).rescaled({91, 1080}, {640, 480})), 1, 1e-3);
+  }
+}
+
+TEST(Region, KeepsItsPlaceInAnyFrameWhicheverWayItIsDrawn) {
+  std::mt19937 random(5);
+  for (int i = 0; i < 1000; ++i) {
+    const Box box = random_box(random).scaled(0.005F, 0.005F);
+    const Point place = random_box(random).scaled(0.005F, 0.005F).centre();
+    const Size frame{static_cast<int>(1 + random() % 4000), static_cast<int>(1 + random() % 4000)};
+    const Point pixel{place.x * frame.width, place.y * frame.height};
+    EXPECT_EQ(Region::from_numbers({{box.left, box.top, box.width, box.height}}).contains(pixel, frame),
+              box.contains(place));
+
+    Region polygon;
+    for (int k = 0; k < 3 + i % 5; ++k) polygon.corners.push_back(random_box(random).scaled(0.005F, 0.005F).centre());
+    const bool inside = polygon.contains(place, {1, 1});
+    std::ranges::reverse(polygon.corners);
+    std::ranges::rotate(polygon.corners, polygon.corners.begin() + 2);
+    EXPECT_EQ(polygon.contains(pixel, frame), inside);
+  }
+}
+
+TEST(BoundedFiles, TakeAFileUpToTheLimitAndNoByteMore) {
+  const ScratchFolder folder;
+  write_file(folder / "text", "\xEF\xBB\xBFsecret");
+  EXPECT_EQ(read_text(folder / "text", 9), "secret");
+  EXPECT_EQ(MappedFile(folder / "text", 9).bytes().size(), 9);
+  EXPECT_THAT(error_of([&] { read_text(folder / "text", 8); }), testing::HasSubstr("text: it is over the limit"));
+  EXPECT_THAT(error_of([&] { MappedFile(folder / "text", 8); }), testing::HasSubstr("text: it is over the limit"));
+  EXPECT_THAT(error_of([] { read_text("/dev/zero", 1 << 20); }), testing::HasSubstr("over the limit of 1 MB"));
+  EXPECT_THAT(error_of([&] { read_text(folder.path(), 9); }), testing::HasSubstr("Is a directory"));
 }
 
 }  // namespace

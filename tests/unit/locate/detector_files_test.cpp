@@ -228,5 +228,18 @@ TEST(Labels, AreParsedAsExportersWriteThem) {
   EXPECT_EQ(usual_labels(91)[13], "stop sign");
 }
 
+TEST(Labels, AListMayGiveEachNameItsId) {
+  const ScratchFolder folder;
+  const auto read = [&](const std::string& text) {
+    write_file(folder / "labels.txt", text);
+    return read_labels(folder / "labels.txt");
+  };
+  for (const char* text : {"0  car\n2  fire engine\n", "0: car\r\n2: fire engine", "0\tcar\n2\tfire engine\n"}) {
+    EXPECT_THAT(read(text), ElementsAre("car", "class 1", "fire engine"));
+  }
+  EXPECT_THAT(read("1 euro\n2 euros\n"), ElementsAre("1 euro", "2 euros"));
+  EXPECT_THAT(read("0\n1\n"), ElementsAre("0", "1"));
+}
+
 }  // namespace
 }  // namespace stillwatch::locate

@@ -1,5 +1,7 @@
 #include "stillwatch/locate/paper_method.h"
 
+#include <opencv2/core.hpp>
+
 #include "stillwatch/synthetic/yard.h"
 #include "support.h"
 
@@ -32,6 +34,35 @@ TEST(PaperMethod, ProposesWhatMovesAndRestartsOnANewSize) {
   EXPECT_GT(iou(objects[0].box, yard.truth(41)[0].box), 0.3);
   EXPECT_THAT(method.look({.picture = image::picture_of(image::resized(yard.render(45), {320, 180}))}, true),
               testing::IsEmpty());
+}
+
+TEST(Fusion, IgnoresOrderIsSettledAtOnceAndLetsMotionRemoveNoNetworkBox) {
+  cv::RNG random(1);
+  const auto some = [&](Source source) {
+    const auto value = [&] { return random.uniform(1.F, 60.F); };
+    std::vector<Object> objects(random.uniform(0, 15));
+    for (Object& object : objects) object = {{value(), value(), value(), value()}, source, {}, value()};
+    return objects;
+  };
+  const auto boxes_of = [](const std::vector<Object>& objects) {
+    std::vector<Box> boxes(objects.size());
+    std::ranges::transform(objects, boxes.begin(), &Object::box);
+    return boxes;
+  };
+  for (int i = 0; i < 300; ++i) {
+    const std::vector<Object> network = some(Source::network);
+    const std::vector<Object> motion = some(Source::motion);
+    const std::vector<Object> fused = fuse(network, motion, {});
+    EXPECT_EQ(boxes_of(fuse({network.rbegin(), network.rend()}, {motion.rbegin(), motion.rend()}, {})),
+              boxes_of(fused));
+    const auto movers = std::ranges::find(fused, Source::motion, &Object::source);
+    EXPECT_EQ(boxes_of({fused.begin(), movers}), boxes_of(fuse(network, {}, {})));
+    EXPECT_EQ(boxes_of(fuse({fused.begin(), movers}, {movers, fused.end()}, {})), boxes_of(fused));
+    for (const Object& mover : fuse({}, motion, {})) {
+      const bool alone = std::ranges::none_of(network, [&](const Object& o) { return iou(o.box, mover.box) > 0.4F; });
+      EXPECT_TRUE(!alone || std::ranges::count(fused, mover.box, &Object::box) == 1);
+    }
+  }
 }
 
 }  // namespace

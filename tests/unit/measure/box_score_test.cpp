@@ -59,8 +59,10 @@ TEST(BoxTruth, ReadsFilesAsWindowsSavesThemAndNamesABadLine) {
   const BoxTruth truth = read_box_truth(clip.path());
   EXPECT_EQ(truth.frames.at(2).at(0).box, (Box{1.5F, 2, 30, 40}));
   EXPECT_EQ(truth.kinds.at(truth.frames.at(2).at(0).kind), "belt loader");
-  write_file(clip / "gt/gt.txt", "1;1;1;2;3;4\n2;1;1,5;2;3;4\n");
-  EXPECT_THAT(error_of([&] { read_box_truth(clip.path()); }), testing::HasSubstr("line 2: \"1,5\""));
+  write_file(clip / "gt/gt.txt", "1;1;1;2;3;4\n2;1;1,5;2;3;4,25\n");
+  EXPECT_EQ(read_box_truth(clip.path()).frames.at(1).at(0).box, (Box{1.5F, 2, 3, 4.25F}));
+  write_file(clip / "gt/gt.txt", "1;1;1;2;3;4\n2;1;1,500;2;3;4\n");
+  EXPECT_THAT(error_of([&] { read_box_truth(clip.path()); }), testing::HasSubstr("line 2: \"1,500\""));
 }
 
 }  // namespace

@@ -156,6 +156,31 @@ TEST_F(Reading, ReadsStillsOfAnyKindAndName) {
   }
 }
 
+TEST_F(Reading, APartOfAPictureIsThatPartOfTheWholeInAnyPixelFormat) {
+  cv::RNG random(1);
+  for (const std::string format : {"yuyv422", "uyvy422", "nv12", "yuv420p10le", "monob", "pal8", "ya8", "rgba64be"}) {
+    const std::string encoding =
+        fmt::format("-frames:v 1 -vf scale=8:6,scale=160:120 -c:v rawvideo -pix_fmt {}", format);
+    const std::string input = pattern("a.nut", encoding);
+    EXPECT_LT(difference_from_ffmpeg(input), 8) << format;
+    const auto picture = Reader(input).next()->picture;
+    for (int i = 0; i < 20; ++i) {
+      const cv::Rect part(random.uniform(0, 100), random.uniform(0, 60), random.uniform(1, 60), random.uniform(1, 60));
+      const cv::Mat pixels = picture->rgb_part(part, {part.width, part.height});
+      EXPECT_LT(cv::norm(pixels, picture->rgb()(part), cv::NORM_L1) / (3 * part.area()), 5) << format << part;
+    }
+  }
+}
+
+TEST_F(Reading, ShowsWhatIsTransparentAsBlack) {
+  const std::string clear = "-f lavfi -i color=green@0:s=32x32:d=0.04,format=rgba -frames:v 1 ";
+  for (const std::string& input :
+       {ffmpeg(clear, "alpha.png"),
+        ffmpeg(clear + "-vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse'", "palette.png")}) {
+    EXPECT_EQ(cv::norm(Reader(input).next()->picture->rgb()), 0) << input;
+  }
+}
+
 TEST_F(Reading, NamesTheFileAndTheCauseOfBadInput) {
   const auto failure = [&](const std::string& name, const std::string& bytes) {
     write_file(folder / name, bytes);
@@ -178,9 +203,12 @@ TEST_F(Reading, RefusesAHardwareDecoderThatIsAbsent) {
 }
 
 TEST_F(Reading, ExpandsFoldersInNaturalOrder) {
-  for (const char* name : {"f10.jpg", "f2.JPG", "sub/a.mp4", ".DS_Store", "._f2.JPG", "notes.txt", ".cache/x.png"}) {
+  for (const char* name : {"f10.jpg", "f2.JPG", "sub/a.mp4", ".DS_Store", "._f2.JPG", "notes.txt", ".cache/x.png",
+                           "@eaDir/f2.JPG/thumb.jpg"}) {
     write_file(folder / name, "");
   }
+  std::filesystem::create_symlink("loop", folder / "loop");
+  std::filesystem::create_symlink("..", folder / "sub/up");
   const std::string root = folder.path();
   EXPECT_THAT(expand_inputs({root}), ElementsAre(root + "/f2.JPG", root + "/f10.jpg", root + "/sub/a.mp4"));
 }
@@ -205,6 +233,7 @@ TEST(Url, HidesEverySecret) {
   EXPECT_EQ(redacted("clips/a:b@c.mp4"), "clips/a:b@c.mp4");
   EXPECT_EQ(redacted("rtsp:/admin:secret@cam/live"), "rtsp:/admin:***@cam/live");
   EXPECT_EQ(redacted("admin:secret@cam/live"), "admin:***@cam/live");
+  EXPECT_EQ(redacted("rtsp://admin:secret@" + std::string(100'000, 'a')), "an address of 100020 bytes");
 }
 
 TEST(Url, EncodesOnlyPasswordsThatWereTypedRaw) {

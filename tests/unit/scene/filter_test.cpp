@@ -1,6 +1,7 @@
 #include "stillwatch/scene/filter.h"
 
 #include <cmath>
+#include <opencv2/core.hpp>
 
 #include "stillwatch/scene/glimpse.h"
 #include "support.h"
@@ -94,6 +95,49 @@ TEST(Glimpser, PairsEachDueFrameWithOneATenthOfASecondBefore) {
       EXPECT_NEAR(glimpse->frame.time - glimpse->earlier.value_or(glimpse->frame).time, gap, 1e-9) << fps;
     }
     EXPECT_EQ(glimpses, 3);
+  }
+}
+
+/// Of three states, at uneven times, with some frames certain and some strange or covered.
+std::vector<Observation> random_observations(int count, cv::RNG& random) {
+  std::vector<Observation> observations;
+  for (double time = 0; std::ssize(observations) < count; time += std::pow(10, random.uniform(-2.0, 2.0))) {
+    const float first = random.uniform(0, 5) == 0 ? 1 : random.uniform(0.F, 1.F);
+    const float second = (1 - first) * random.uniform(0.F, 1.F);
+    observations.push_back(
+        {time, {first, second, 1 - first - second}, static_cast<Sight>(std::max(random.uniform(-7, 3), 0))});
+  }
+  return observations;
+}
+
+TEST(Filter, GivesProbabilitiesAndFavoursNoStateForItsPlaceInTheList) {
+  cv::RNG random(1);
+  for (const FilterOptions& options : {FilterOptions{}, {Method::automatic, 5}, {Method::paper}}) {
+    Filter filter(options, 0.9);
+    Filter mirrored(options, 0.9);
+    for (Observation& observation : random_observations(300, random)) {
+      const std::vector<float> answer = filter.add(observation).probabilities;
+      EXPECT_THAT(answer, testing::Each(testing::Ge(0)));
+      EXPECT_NEAR(answer[0] + answer[1] + answer[2], 1, 1e-5);
+      std::ranges::reverse(observation.probabilities);
+      EXPECT_THAT(mirrored.add(observation).probabilities,
+                  Pointwise(testing::FloatNear(1e-5F), {answer[2], answer[1], answer[0]}));
+    }
+  }
+}
+
+TEST(Filter, AWindowForgetsAllBeforeIt) {
+  cv::RNG random(2);
+  for (int trial = 0; trial < 100; ++trial) {
+    const FilterOptions options{trial % 2 == 0 ? Method::automatic : Method::paper, random.uniform(1, 10)};
+    const std::vector<Observation> all = random_observations(20, random);
+    const auto last_answer = [&](std::span<const Observation> observations) {
+      Filter filter(options, 0.9);
+      Answer answer;
+      for (const Observation& observation : observations) answer = filter.add(observation);
+      return answer.probabilities;
+    };
+    EXPECT_EQ(last_answer(all), last_answer(std::span(all).last(*options.window)));
   }
 }
 

@@ -1,17 +1,15 @@
 #include "stillwatch/locate/detectors/labels.h"
 
-#include <fmt/ranges.h>
-
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include <optional>
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/limits.h"
 
 namespace stillwatch::locate {
 namespace {
-
-constexpr int kMostClasses = 100000;
 
 // By COCO's ids, of which some were never used.
 constexpr std::string_view kCoco =
@@ -39,6 +37,21 @@ std::string take_quoted(std::string_view& text) {
   return decoded.is_string() ? decoded.get<std::string>() : body;
 }
 
+/// From lines such as "0  person" or "0: person", as Frigate, Coral and Ultralytics list them.
+std::optional<Labels> by_ids(const Labels& lines) {
+  Labels labels;
+  for (const std::string& line : lines) {
+    int id = -1;
+    const size_t digits = std::from_chars(line.data(), line.data() + line.size(), id).ptr - line.data();
+    const size_t name = line.find_first_not_of(" :,", digits);
+    const bool in_order = id >= std::ssize(labels) && id < (labels.empty() ? 1 : limits::kClasses);
+    if (!in_order || name == digits || name == std::string::npos) return std::nullopt;
+    while (std::ssize(labels) < id) labels.push_back(unnamed_label(std::ssize(labels)));
+    labels.push_back(line.substr(name));
+  }
+  return labels;
+}
+
 }  // namespace
 
 std::string unnamed_label(int class_id) { return fmt::format("class {}", class_id); }
@@ -57,10 +70,8 @@ Labels usual_labels(int classes) {
 }
 
 Labels read_labels(const std::filesystem::path& path) {
-  Labels labels;
-  for (const CsvRow& row : read_csv(path)) labels.push_back(fmt::format("{}", fmt::join(row.cells, ", ")));
-  if (labels.empty()) throw Error("{} holds no class names", path.string());
-  return labels;
+  const Labels lines = read_names(path);
+  return by_ids(lines).value_or(lines);
 }
 
 Labels parse_labels(std::string_view text) {
@@ -80,7 +91,7 @@ Labels parse_labels(std::string_view text) {
       if (std::from_chars(word.data(), word.data() + word.size(), id).ec != std::errc()) return {};
       continue;
     }
-    if (id < 0 || id >= kMostClasses) return {};
+    if (id < 0 || id >= limits::kClasses) return {};
     while (std::ssize(labels) <= id) labels.push_back(unnamed_label(std::ssize(labels)));
     labels[id++] = word;
   }

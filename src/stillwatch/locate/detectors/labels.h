@@ -16,7 +16,7 @@ Labels usual_labels(int classes);
 
 std::string unnamed_label(int class_id);
 
-/// A name on each line.
+/// A name on each line, or on every line an id and a name, with the ids rising from 0.
 Labels read_labels(const std::filesystem::path& path);
 
 /// From the metadata that exporters write: a list or a dictionary by id, in Python's notation or in JSON.

@@ -49,4 +49,7 @@ void find_nvml_sensors(const std::string& library, Sensors& sensors);
 /// Adds the Odroid SmartPower2 at HOST or HOST:PORT. Throws an Error unless it sends a reading.
 void connect_smart_power(const std::string& address, Sensors& sensors);
 
+/// The watts in a line from a SmartPower, if it is a whole reading.
+std::optional<double> smart_power_watts(const std::string& line);
+
 }  // namespace stillwatch::measure

@@ -20,17 +20,6 @@ namespace {
 
 constexpr int kPatienceSeconds = 3;
 
-std::optional<double> watts_in(const std::string& line) {
-  std::istringstream words(line);
-  double values[4];
-  char comma = ',';
-  for (double& value : values) {
-    if (comma != ',' || !(words >> value)) return std::nullopt;
-    words >> comma;
-  }
-  return values[2];
-}
-
 class SmartPower {
  public:
   SmartPower() = default;
@@ -66,7 +55,7 @@ class SmartPower {
     for (ssize_t i = 0; i < count; ++i) {
       if (bytes[i] != '\n' && bytes[i] != '\r') {
         if (line_.size() < 100) line_ += bytes[i];
-      } else if (const std::optional<double> watts = watts_in(std::exchange(line_, {}))) {
+      } else if (const std::optional<double> watts = smart_power_watts(std::exchange(line_, {}))) {
         watts_ = watts;
         heard_ = wall_seconds();
       }
@@ -86,6 +75,17 @@ class SmartPower {
 };
 
 }  // namespace
+
+std::optional<double> smart_power_watts(const std::string& line) {
+  std::istringstream words(line);
+  double values[4];
+  char comma = ',';
+  for (double& value : values) {
+    if (comma != ',' || !(words >> value)) return std::nullopt;
+    words >> comma;
+  }
+  return values[2];
+}
 
 void connect_smart_power(const std::string& address, Sensors& sensors) {
   const size_t colon = address.find(':');

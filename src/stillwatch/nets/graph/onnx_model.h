@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/nets/runtime.h"
 
 namespace stillwatch::nets {
@@ -14,8 +15,11 @@ struct OnnxModel {
   std::string bytes;
 };
 
-/// Whether the bytes hold a graph as an ONNX model does.
-bool is_onnx(std::string_view bytes);
+/// Throws unless the bytes hold a graph as an ONNX model does.
+void check_onnx(std::string_view bytes, const std::string& name);
+
+/// The file, once it is known to be an ONNX model within the limit.
+MappedFile map_onnx(const std::filesystem::path& path);
 
 /// Whether the model stores its weights in INT8 and within 7 bits, where no CPU's products saturate.
 bool has_narrow_weights(std::string_view onnx_bytes);

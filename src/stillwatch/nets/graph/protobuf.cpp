@@ -1,7 +1,5 @@
 #include "stillwatch/nets/graph/protobuf.h"
 
-#include <optional>
-
 namespace stillwatch::nets::protobuf {
 namespace {
 
@@ -44,20 +42,18 @@ Message& Message::text(int field, std::string_view value) {
   return *this;
 }
 
-std::vector<Field> fields_of(std::string_view message) {
-  std::vector<Field> fields;
-  while (const auto key = take_varint(message)) {
-    const uint64_t wire = *key & 7;
-    std::optional<uint64_t> value;
-    if (wire == varint || wire == delimited) value = take_varint(message);
-    if (wire == fixed32 || wire == fixed64) value = wire == fixed32 ? 4 : 8;
-    if (!value || *key >> 3 == 0) break;
-    const uint64_t length = wire == varint ? 0 : *value;
-    if (length > message.size()) break;
-    fields.push_back({*key >> 3, *value, message.substr(0, length)});
-    message.remove_prefix(length);
-  }
-  return fields;
+std::optional<Field> take_field(std::string_view& message) {
+  const uint64_t key = take_varint(message).value_or(0);
+  const uint64_t wire = key & 7;
+  std::optional<uint64_t> value;
+  if (wire == varint || wire == delimited) value = take_varint(message);
+  if (wire == fixed32 || wire == fixed64) value = wire == fixed32 ? 4 : 8;
+  if (!value || key >> 3 == 0) return std::nullopt;
+  const uint64_t length = wire == varint ? 0 : *value;
+  if (length > message.size()) return std::nullopt;
+  const Field field{key >> 3, *value, message.substr(0, length)};
+  message.remove_prefix(length);
+  return field;
 }
 
 }  // namespace stillwatch::nets::protobuf

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 // As much of Protocol Buffers' wire format as ONNX files need. The onnx library cannot be installed beside OpenCV, and
 // ONNX Runtime saves a graph only after fitting it to the device at hand, which turns FP16 into FP32 on a CPU.
@@ -25,7 +25,7 @@ struct Field {
   std::string_view text;  ///< Of one that holds text or a message.
 };
 
-/// The fields of a message, up to the first that is malformed.
-std::vector<Field> fields_of(std::string_view message);
+/// Takes the next field off a message. Nothing at its end, or where it is malformed.
+std::optional<Field> take_field(std::string_view& message);
 
 }  // namespace stillwatch::nets::protobuf

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <regex>
 
+#include <unordered_set>
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/config/section.h"
@@ -53,7 +54,10 @@ void Config::add(CameraConfig camera) {
     std::string base = media::is_url(url) ? media::host_of(url) : std::filesystem::path(url).stem().string();
     if (base.empty()) base = "camera";
     name = base;
-    for (int number = 2; is_taken(name); ++number) name = fmt::format("{}-{}", base, number);
+    // The channels of a recorder share its host.
+    std::unordered_set<std::string_view> ids;
+    for (const CameraConfig& other : cameras) ids.insert(other.id);
+    for (int number = 2; ids.contains(id_of(name)); ++number) name = fmt::format("{}-{}", base, number);
   }
   require(!is_taken(name), "{}there is already a camera named \"{}\"", camera.where, name);
   camera.id = id_of(name);

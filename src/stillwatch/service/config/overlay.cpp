@@ -3,8 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
+#include "stillwatch/core/limits.h"
 #include "stillwatch/service/config/camera_keys.h"
 #include "stillwatch/service/store/data_folder.h"
 
@@ -35,8 +37,10 @@ Overlay Overlay::load(const std::filesystem::path& data) {
   Overlay overlay;
   if (!std::filesystem::exists(file)) return overlay;
   try {
-    const Json saved = Json::parse(read_file(file));
-    if (saved.at("version").get<int>() > kVersion) throw Error("it was written by a newer Stillwatch");
+    const std::string text = read_text(file, limits::kSettingsBytes);
+    check_json_bounds(text);
+    const Json saved = Json::parse(text);
+    if (saved.at("version").get<double>() > kVersion) throw Error("it was written by a newer Stillwatch");
     for (const Json& settings : saved.at("cameras")) {
       camera_of(settings);
       overlay.cameras_.push_back(text_of(settings));

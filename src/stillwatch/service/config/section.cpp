@@ -7,8 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
+#include "stillwatch/core/limits.h"
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -156,10 +158,11 @@ std::optional<std::string> Section::secret(const std::string& key) const {
     return value;
   }
   if (!has(in_file)) return text(key);
-  std::string value = read_file(existing_path(in_file));
+  std::string value = read_text(existing_path(in_file), limits::kSettingsBytes);
   value.resize(std::min(value.size(), value.find_first_of("\r\n")));
   if (value.empty() || value.size() > kMaxTextBytes)
     fail(in_file, "names a file whose first line is empty or too long");
+  if (!is_utf8(value)) fail(in_file, "names a file that is not UTF-8 text");
   return value;
 }
 

@@ -2,18 +2,39 @@
 
 #include <nlohmann/json.hpp>
 
+#include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
+#include "stillwatch/core/limits.h"
 #include "stillwatch/service/config/section.h"
 
 namespace stillwatch::service {
 namespace {
 
-constexpr uintmax_t kMaxFileBytes = 16 << 20;
+/// Each part of a dotted key is a table within the last, and the parser recurses through them with no limit.
+void check_dotted_keys(std::string_view text) {
+  constexpr int kMostDots = 1000;
+  int dots = 0;
+  for (const char c : text) {
+    if (c == '\n' || c == ',' || c == '=') dots = 0;
+    if (c == '.' && ++dots > kMostDots) throw Error("a key has more than {} parts", kMostDots);
+  }
+}
+
+/// What the parser saw is left out, since it may be part of a password.
+std::string cause_of(const toml::parse_error& error) {
+  const std::string_view cause = error.description();
+  const auto says = [&](std::string_view words) { return cause.find(words) != std::string_view::npos; };
+  if (says("utf-8")) return "this is not UTF-8 text; save the file as UTF-8";
+  if (says("escape sequence") || says("unicode scalar"))
+    return "a backslash is written \\\\, or the text goes in 'single quotes'";
+  return std::string(cause.substr(0, cause.find(", saw")));
+}
 
 Json convert(const toml::node& node, const std::string& path, std::map<std::string, int>& lines) {
   if (!path.empty() && node.source().begin.line > 0) lines[path] = static_cast<int>(node.source().begin.line);
   if (const toml::table* table = node.as_table()) {
+    if (std::ssize(*table) > kMaxJsonKeys) throw Error("a table has more than {} keys", kMaxJsonKeys);
     Json object = Json::object();
     for (const auto& [key, value] : *table) {
       object[std::string(key.str())] = convert(value, fmt::format("{}/{}", path, key.str()), lines);
@@ -35,17 +56,16 @@ Json convert(const toml::node& node, const std::string& path, std::map<std::stri
 }  // namespace
 
 Document Document::from_toml(const std::filesystem::path& file) {
-  std::error_code unknown;
-  const uintmax_t size = std::filesystem::file_size(file, unknown);
-  require(unknown || size <= kMaxFileBytes, "{}: larger than {} MB", file.string(), kMaxFileBytes >> 20);
+  const std::string text = read_text(file, limits::kSettingsBytes);
   Document document{.file = file};
   try {
-    document.root = std::make_shared<Json>(convert(toml::parse(read_file(file)), "", document.lines));
+    check_dotted_keys(text);
+    document.root = std::make_shared<Json>(convert(toml::parse(text), "", document.lines));
   } catch (const toml::parse_error& error) {
-    // What the parser saw may be part of a password.
-    const std::string_view cause = error.description();
-    throw UsageError("{}:{}: {} (column {})", file.string(), error.source().begin.line,
-                     cause.substr(0, cause.find(", saw")), error.source().begin.column);
+    throw UsageError("{}:{}: {} (column {})", file.string(), error.source().begin.line, cause_of(error),
+                     error.source().begin.column);
+  } catch (const Error& error) {
+    throw UsageError("{}: {}", file.string(), error.what());
   }
   return document;
 }

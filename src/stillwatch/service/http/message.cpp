@@ -4,6 +4,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "stillwatch/core/json.h"
 #include "stillwatch/service/config/section.h"
 
 namespace stillwatch::service::http {
@@ -45,12 +46,12 @@ Json Request::json() const {
   // A form on another site cannot send this type.
   if (!header("content-type").starts_with("application/json"))
     throw Refusal(415, "send Content-Type: application/json");
-  // Copying a value recurses, so its depth is bounded while it is read.
-  const auto shallow = [](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-    require(depth < 16, "the JSON is nested too deeply");
-    return true;
-  };
-  Json value = Json::parse(body, shallow, false);
+  try {
+    check_json_bounds(body);
+  } catch (const Error& error) {
+    throw UsageError("{}", error.what());
+  }
+  Json value = Json::parse(body, nullptr, false);
   require(!value.is_discarded(), "the body is not valid JSON");
   return value;
 }

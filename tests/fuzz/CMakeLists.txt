@@ -1,0 +1,32 @@
+# The targets, built as all else is, for the unit tests.
+add_library(stillwatch_fuzz OBJECT targets.cpp text_targets.cpp model_targets.cpp service_targets.cpp libfuzzer.cpp)
+add_library(stillwatch::fuzz ALIAS stillwatch_fuzz)
+target_include_directories(stillwatch_fuzz PUBLIC .)
+target_link_libraries(stillwatch_fuzz PUBLIC stillwatch::service)
+target_compile_options(stillwatch_fuzz PRIVATE -O0)
+
+# For scripts/fuzz.sh. Only the readers are compiled again, by Clang and instrumented; they take the place of their
+# plain copies in the libraries.
+set(readers
+  core/bounded_files core/csv core/json core/region core/tensor_file
+  discover/catalogue discover/recogniser discover/track
+  events/clock events/rules
+  fit/head fit/matrix
+  locate/detectors/labels locate/student/channels locate/student/learned locate/student/shapes locate/student/student
+  measure/box_truth measure/sensors/smart_power
+  media/url
+  nets/calibration nets/graph/onnx_model nets/graph/protobuf
+  pipeline/discovery_groups_file pipeline/discovery_views pipeline/scene_data
+  scene/blend scene/cutout scene/familiarity scene/filter scene/heads scene/model_file
+  service/config/camera_keys service/config/config service/config/overlay service/config/read_config
+  service/config/section service/config/toml_document
+  service/http/guard service/http/message service/http/router service/teaching/course)
+list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/stillwatch/\\0.cpp")
+add_executable(fuzzer EXCLUDE_FROM_ALL ${readers})
+target_link_libraries(fuzzer PRIVATE stillwatch::fuzz Eigen3::Eigen tomlplusplus::tomlplusplus)
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
+target_compile_options(fuzzer PRIVATE ${sanitizers} -O0 -g1 -w -D_GLIBCXX_ASSERTIONS)
+target_link_options(fuzzer PRIVATE ${sanitizers})
+set(clang ${CMAKE_CURRENT_SOURCE_DIR}/with-clang.sh)
+set_target_properties(fuzzer PROPERTIES
+  CXX_COMPILER_LAUNCHER ${clang} CXX_LINKER_LAUNCHER ${clang} EXPORT_COMPILE_COMMANDS OFF)
