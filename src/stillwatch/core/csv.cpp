@@ -1,9 +1,10 @@
 #include "stillwatch/core/csv.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <limits>
 
-#include <fmt/ranges.h>
 #include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"

@@ -2,16 +2,16 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
+#include <climits>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include <algorithm>
-#include <climits>
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"

@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
 #include "stillwatch/core/bounded_files.h"
 
-// Files in the safetensors layout: a JSON header, then named arrays. Downloaded weights come this way, and Stillwatch
-// keeps its own models in it too, with their format's name and version in the header, so that a file of any name is
-// known by its content, and with checksums of the header and of each array, so that damage is not taken for a model.
+// Files in the safetensors layout: a JSON header, then named arrays. Downloaded weights come this way. Our own models
+// add their format's name and version, to be known by their content, and checksums, so that damage is noticed.
 namespace stillwatch {
 
 using Shape = std::vector<int64_t>;

@@ -1,13 +1,13 @@
 #include "stillwatch/media/demuxer.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <limits>
 #include <map>
-#include <thread>
-
-#include <algorithm>
 #include <span>
+#include <thread>
 #include <vector>
+
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/limits.h"

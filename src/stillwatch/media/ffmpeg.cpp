@@ -4,12 +4,12 @@ extern "C" {
 #include <libavdevice/avdevice.h>
 }
 
-#include <array>
-#include <mutex>
-
 #include <algorithm>
+#include <array>
 #include <climits>
+#include <mutex>
 #include <utility>
+
 #include "stillwatch/core/error.h"
 
 namespace stillwatch::media {

@@ -9,6 +9,7 @@ extern "C" {
 #include <memory>
 #include <string>
 #include <string_view>
+
 #include "stillwatch/core/geometry.h"
 
 namespace stillwatch::media {

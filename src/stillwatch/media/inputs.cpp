@@ -1,10 +1,11 @@
 #include "stillwatch/media/inputs.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <cstring>
 #include <set>
 
-#include <spdlog/spdlog.h>
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 

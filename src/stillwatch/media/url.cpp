@@ -5,6 +5,7 @@
 #include <cctype>
 #include <filesystem>
 #include <regex>
+
 #include "stillwatch/core/limits.h"
 
 namespace stillwatch::media {

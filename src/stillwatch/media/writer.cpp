@@ -4,10 +4,10 @@ extern "C" {
 #include <libavutil/opt.h>
 }
 
+#include <cmath>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include <cmath>
 #include "stillwatch/core/error.h"
 #include "stillwatch/image/picture.h"
 #include "stillwatch/media/ffmpeg.h"

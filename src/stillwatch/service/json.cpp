@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+
 #include "stillwatch/core/json.h"
 
 namespace stillwatch::service {

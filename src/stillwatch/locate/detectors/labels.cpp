@@ -2,8 +2,8 @@
 
 #include <charconv>
 #include <nlohmann/json.hpp>
-
 #include <optional>
+
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/limits.h"

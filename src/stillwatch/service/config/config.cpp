@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <regex>
-
 #include <unordered_set>
+
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/config/section.h"
