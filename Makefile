@@ -7,6 +7,7 @@
 #   ENV_DIR=DIR  where the dependencies go
 #   TARGET=NAME  what `make build` builds, in place of the program
 #   FILES=...    what `make lint` runs clang-tidy on, in place of everything
+#   READERS=...  what `make fuzz` tries, in place of every reader, for FUZZ_SECONDS=60 each
 ENV_DIR ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 DATA ?= $(STILLWATCH_DATA)
 PREFIX ?= /usr/local
@@ -25,7 +26,7 @@ CONFIGURE = $(BIN)/cmake --preset $(1) $(call FRESH,$(2)) $(LENIENT) -DCMAKE_PRE
 	-DCMAKE_CXX_COMPILER=$(BIN)/c++ -DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache -DCMAKE_MAKE_PROGRAM=$(BIN)/ninja >/dev/null
 CXX_FILES = $(shell find src tests bench examples -name '*.cpp' -o -name '*.h')
 
-.PHONY: build env configure demo install package test test-full test-fleet test-arm sanitize sanitize-threads lint format clean
+.PHONY: build env configure demo install package test test-full test-fleet test-arm sanitize sanitize-threads fuzz lint format clean
 
 build: configure
 	$(BIN)/cmake --build build --target $(or $(TARGET),stillwatch)
@@ -75,6 +76,10 @@ sanitize-threads: env
 	@$(call CONFIGURE,tsan,build/tsan)
 	$(BIN)/cmake --build build/tsan
 	STILLWATCH_PROGRAM=build/tsan/bin/stillwatch $(BIN)/python -m pytest -m "not slow" tests/cli/serve
+
+fuzz: configure
+	$(BIN)/cmake --build build --target fuzzer
+	scripts/fuzz.sh $(or $(FUZZ_SECONDS),60) $(READERS)
 
 lint: configure
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)

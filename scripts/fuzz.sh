@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: scripts/fuzz.sh SECONDS [TARGET...], after `make build TARGET=fuzzer`.
+# Usage: scripts/fuzz.sh SECONDS [TARGET...]; `make fuzz` builds the fuzzer and calls this.
 # Runs libFuzzer on each of the readers in tests/fuzz, or those named. What it learns and any input that fails stay in
 # build/fuzz/TARGET; `build/bin/fuzzer FILE` runs one of them again.
 set -euo pipefail

@@ -14,8 +14,8 @@ struct CsvRow {
   std::vector<std::string> cells;
 };
 
-/// Reads delimited UTF-8 text as spreadsheets and people save it: with any line
-/// ending, with quotes, and with commas, semicolons or tabs between cells. Rows with nothing in them are left out.
+/// Reads delimited UTF-8 text as spreadsheets and people save it: with any line ending, with quotes, and with commas,
+/// semicolons or tabs between cells. Rows with nothing in them are left out.
 /// Errors start with `name` and the line.
 void parse_csv(std::string_view text, std::string_view name, const std::function<void(const CsvRow&)>& visit);
 

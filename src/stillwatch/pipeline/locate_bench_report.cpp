@@ -8,6 +8,7 @@
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/measure/energy.h"
 
 namespace stillwatch::pipeline {
@@ -239,7 +240,7 @@ std::string json_of(const LocateBench& bench, bool with_series) {
   record["skipped"] = bench.skipped;
   record["sensor"] = bench.meter.json(with_series);
   record["recommended"] = best_options(bench);
-  return record.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_text(record);
 }
 
 void check_report_name(const std::filesystem::path& path) {

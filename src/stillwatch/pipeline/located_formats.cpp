@@ -10,14 +10,11 @@
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/locate/selection.h"
 
 namespace stillwatch::pipeline {
 namespace {
-
-std::string json_text(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string json_time(double seconds) { return nlohmann::json(std::round(seconds * 1e6) / 1e6).dump(); }
 
@@ -100,7 +97,7 @@ class Coco final : public TextFormat {
     fmt::print(image_list_.get(),
                "{}\n"
                R"({{"id":{},"file_name":{},"frame":{},"time":{},"width":{},"height":{}}})",
-               images_ > 1 ? "," : "", images_, json_text(located.input), located.frame, json_time(located.time),
+               images_ > 1 ? "," : "", images_, json_string(located.input), located.frame, json_time(located.time),
                located.size.width, located.size.height);
     for (const Object& object : located.objects) {
       ++annotations_;
@@ -119,7 +116,7 @@ class Coco final : public TextFormat {
     for (int c = 0; (c = std::fgetc(image_list_.get())) != EOF;) out_.put(static_cast<char>(c));
     std::vector<std::string> categories;
     for (const std::string& name : classes_.names()) {
-      categories.push_back(fmt::format(R"({{"id":{},"name":{}}})", categories.size() + 1, json_text(name)));
+      categories.push_back(fmt::format(R"({{"id":{},"name":{}}})", categories.size() + 1, json_string(name)));
     }
     fmt::print(out_, "],\n\"categories\":[{}]}}\n", fmt::join(categories, ","));
   }
@@ -141,13 +138,13 @@ std::string json_line(const Located& located) {
   for (const Object& object : located.objects) {
     objects.push_back(fmt::format(R"({{"box":[{}],"source":"{}","label":{},"score":{:.4f},"track":{}}})",
                                   four_numbers(object.box), name_of(object.source),
-                                  object.label ? json_text(*object.label) : "null", object.score,
+                                  object.label ? json_string(*object.label) : "null", object.score,
                                   track_or(object, "null")));
   }
   std::string answering;
   if (located.by_student) answering = fmt::format(R"(,"answering":"{}")", *located.by_student ? "student" : "teacher");
   return fmt::format(R"({{"input":{},"frame":{},"time":{},"width":{},"height":{},"objects":[{}]{}}})",
-                     json_text(located.input), located.frame, json_time(located.time), located.size.width,
+                     json_string(located.input), located.frame, json_time(located.time), located.size.width,
                      located.size.height, fmt::join(objects, ","), answering);
 }
 

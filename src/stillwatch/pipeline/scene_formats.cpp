@@ -7,6 +7,7 @@
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/pipeline/results_file.h"
 
 namespace stillwatch::pipeline {
@@ -41,7 +42,7 @@ std::string json_line(const std::string& input, const scene::Reading& reading, c
                  {"probabilities", by_state(model, reading.steady.probabilities)},
                  {"frame_probabilities", by_state(model, reading.own.probabilities)}};
   if (!reading.log_fold.empty()) record["log_fold"] = by_state(model, reading.log_fold);
-  return record.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_text(record);
 }
 
 ReadingsFile::ReadingsFile(const std::filesystem::path& path, const scene::Model& model)
