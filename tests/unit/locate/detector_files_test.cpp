@@ -206,10 +206,12 @@ TEST_F(DetectorFile, AFixedBatchIsFilled) {
 TEST_F(DetectorFile, WhatIsNoDetectorIsNamed) {
   const std::string path = folder / "broken.onnx";
   const std::string whole = yolov8().onnx();
-  for (const std::string& bytes : {std::string(), std::string("some text"), whole.substr(0, whole.size() / 2)}) {
+  for (const std::string& bytes : {std::string("some text"), whole.substr(0, whole.size() / 2)}) {
     write_file(path, bytes);
     EXPECT_THAT(error_of([&] { load_detector({path}); }), HasSubstr(path + ": it is not an ONNX model"));
   }
+  write_file(path, "");
+  EXPECT_THAT(error_of([&] { load_detector({path}); }), HasSubstr(path + ": it is empty"));
   EXPECT_THAT(error_of([&] { load_detector({"yolo"}); }), HasSubstr("neither a file nor one of detr-resnet-50"));
   TinyModel channels_last = yolov8();
   channels_last.input = {1, kSide, kSide, 3};
