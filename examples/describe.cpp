@@ -44,7 +44,7 @@ void print_state(const std::string& video, const std::string& model) {
   job.inputs = {video};
   job.model = std::make_shared<sw::scene::Model>(sw::scene::Model::load(model));
   std::string verdict;
-  const auto keep_last = [&](int /*input*/, const sw::scene::Reading& reading) {
+  const auto keep_last = [&](const sw::pipeline::BatchInput& /*input*/, const sw::scene::Reading& reading) {
     verdict = job.model->name_of(reading.steady.state);
   };
   for (const std::string& failure : sw::pipeline::run_job(job, keep_last)) throw std::runtime_error(failure);

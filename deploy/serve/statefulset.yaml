@@ -26,13 +26,18 @@ spec:
       containers:
         - name: stillwatch
           image: stillwatch
-          args: [serve, /config/site.toml, --shard, $(SHARD)/$(SHARDS), --data, /data/site, --listen, "0.0.0.0:8420"]
+          args: [serve, /config/site.toml, --shard, $(SHARD)/$(SHARDS), --threads, $(CORES), --data, /data/site,
+                 --listen, "0.0.0.0:8420"]
           env:
             - name: SHARD
               valueFrom:
                 fieldRef: {fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']"}
             - name: SHARDS
               value: set from replicas by kustomization.yaml
+            # A pod sees all its node's cores, whatever its limit.
+            - name: CORES
+              valueFrom:
+                resourceFieldRef: {resource: limits.cpu}
             - name: STILLWATCH_TOKEN
               valueFrom:
                 secretKeyRef: {name: stillwatch, key: STILLWATCH_TOKEN}

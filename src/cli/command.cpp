@@ -80,6 +80,17 @@ void Arguments::runtime(nets::RuntimeOptions& options) {
   options.progress = show_progress;
 }
 
+std::function<GivenOptions()> Arguments::given() const {
+  return [&app = app_] {
+    GivenOptions given;
+    for (const CLI::Option* option : app.parse_order()) {
+      const bool usual = option->results() == std::vector{option->get_default_str()};
+      if (option->nonpositional() && !usual) given[option->get_name()] = option->results();
+    }
+    return given;
+  };
+}
+
 template Option Arguments::add(const std::string&, int&, const std::string&);
 template Option Arguments::add(const std::string&, float&, const std::string&);
 template Option Arguments::add(const std::string&, double&, const std::string&);

@@ -33,6 +33,9 @@ class Option {
   CLI::Option* option_;
 };
 
+/// The values of options, by their names.
+using GivenOptions = std::map<std::string, std::vector<std::string>>;
+
 /// The arguments of one command. It keeps CLI11, which takes ten seconds a file to compile, out of the commands' files.
 class Arguments {
  public:
@@ -63,6 +66,9 @@ class Arguments {
   void json(bool& value);
   /// --precision, --device, --models and --threads. Downloads get a progress bar.
   void runtime(nets::RuntimeOptions& options);
+
+  /// Call the result while the command runs, for the options that were given another value than their default.
+  std::function<GivenOptions()> given() const;
 
  private:
   Option choose(const std::string& name, const std::map<std::string, std::function<void()>>& setters,

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -33,7 +34,7 @@ void print_groups(const discover::Catalogue& catalogue, bool json) {
                            {"name", or_null(group.name)},
                            {"tracks", group.members.size()},
                            {"detected", or_null(detected_as(group))}};
-      print_line(record.dump(-1, ' ', false, Json::error_handler_t::replace));
+      print_line(json_text(record));
     } else if (group.is_settled() || (group.members.size() > 1 && rows.size() <= kUnnamedRows)) {
       rows.push_back({std::to_string(group.id), std::to_string(group.members.size()), detected_as(group).value_or("-"),
                       group.name.value_or("-")});

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 
@@ -28,10 +29,7 @@ void LocateArguments::declare(Arguments& arguments) {
   arguments.add("--start", options_.read.start, "Seconds into each video to start at");
   arguments.add("--end", options_.read.end, "Seconds into each video to stop before");
   arguments.add("--detector", options_.detector.name, "A built-in name, a model file, or none");
-  arguments
-      .add("--detector-family", options_.detector.family, "How to read an ONNX file, where its outputs do not tell")
-      .one_of(locate::detector_families());
-  arguments.add("--labels", options_.detector.labels, "An ONNX file's class names, one a line");
+  declare_onnx_detector(arguments, options_.detector);
   arguments.add("--names", options_.names, "A folder of stillwatch discover, whose names label what they fit");
   arguments.runtime(options_.detector.runtime);
   arguments.add("--hwaccel", options_.read.hwaccel, "Decode video on hardware: cuda, vaapi, drm...");
@@ -64,8 +62,9 @@ void LocateArguments::declare(Arguments& arguments) {
 
 void LocateArguments::declare_paper(Arguments& arguments) {
   locate::PaperOptions& paper = options_.paper;
+  const std::string group = "With --method paper";
   const auto add = [&](const std::string& name, auto& value, const std::string& help) {
-    arguments.add(name, value, help).group("With --method paper");
+    arguments.add(name, value, help).group(group);
   };
   add("--min-flow", paper.min_flow, "T_F: pixels of flow that count as moving");
   add("--min-area", paper.min_area, "T_A: the smallest moving region, in square pixels of the flow image");
@@ -77,12 +76,7 @@ void LocateArguments::declare_paper(Arguments& arguments) {
   add("--network-height", paper.network_size.height, "Likewise");
   add("--blur", paper.blur, "The side of the Gaussian before the flow");
   add("--median", paper.median, "The side of the median filter on the moving mask");
-  add("--pyr-scale", paper.flow.pyr_scale, "As for stillwatch flow");
-  add("--levels", paper.flow.levels, "Likewise");
-  add("--winsize", paper.flow.winsize, "Likewise");
-  add("--iterations", paper.flow.iterations, "Likewise");
-  add("--poly-n", paper.flow.poly_n, "Likewise");
-  add("--poly-sigma", paper.flow.poly_sigma, "Likewise");
+  declare_farneback(arguments, paper.flow, group);
 }
 
 pipeline::LocateOptions LocateArguments::options() const {

@@ -1,9 +1,9 @@
 #include "cli/locate_summary.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
+#include "cli/batch_arguments.h"
 #include "cli/terminal.h"
-#include "stillwatch/core/error.h"
 #include "stillwatch/pipeline/located_formats.h"
 
 namespace stillwatch::cli {
@@ -30,6 +30,7 @@ void print_summary(const pipeline::LocateSummary& summary, const pipeline::Locat
                   summary.video_seconds > 0 ? fmt::format(" for {:.0f} s of video", summary.video_seconds) : ""));
   if (!summary.failures.empty()) return;
   for (const std::filesystem::path& path : job.outputs) print_line("Wrote " + path.string());
+  if (!job.batch.folder.empty()) print_line("Wrote a file for each input into " + job.batch.folder.string());
 }
 
 }  // namespace
@@ -42,9 +43,7 @@ void run_and_print(const pipeline::LocateJob& job, bool json, const std::functio
   };
   const pipeline::LocateSummary summary = pipeline::run_job(job, sink, show_progress);
   if (!json && summary.frames > 0) print_summary(summary, job, process_cpu_seconds() - cpu_before);
-  if (summary.failures.empty()) return;
-  for (size_t i = 0; i + 1 < summary.failures.size(); ++i) spdlog::error("{}", summary.failures[i]);
-  throw Error("{}", summary.failures.back());
+  throw_if_any(summary.failures);
 }
 
 }  // namespace stillwatch::cli

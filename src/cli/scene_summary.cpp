@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -13,9 +14,7 @@ constexpr size_t kMistakesShown = 10;
 
 }  // namespace
 
-std::string text_of(const nlohmann::ordered_json& record) {
-  return record.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
-}
+std::string text_of(const nlohmann::ordered_json& record) { return json_text(record); }
 
 std::string percent(double share) { return fmt::format("{:.1f} %", 100 * share); }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/meter_arguments.h"
+#include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/pipeline/locate_bench_report.h"
@@ -32,9 +33,7 @@ class BenchLocate final : public Command {
     locate::DetectorOptions& loading = options_.loading;
     arguments.add("INPUT", options_.input, "A video, or the folder of a labelled clip").required();
     arguments.add("--detector", options_.detectors, "A built-in name, a model file, or none; takes several");
-    arguments.add("--detector-family", loading.family, "How to read ONNX files, where their outputs do not tell")
-        .one_of(locate::detector_families());
-    arguments.add("--labels", loading.labels, "The ONNX files' class names, one a line");
+    declare_onnx_detector(arguments, loading);
     arguments.add("--precision", precisions_, "Only these; auto is all")
         .comma_separated()
         .one_of({"auto", "fp32", "fp16", "int8"});

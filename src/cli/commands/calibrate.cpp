@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/pipeline/calibration.h"
 
 namespace stillwatch::cli {
@@ -62,7 +63,7 @@ class Calibrate final : public Command {
                         {"calibrated", describe(report.calibrated)},
                         {"built_in", describe(report.built_in)},
                         {"built_in_is_better", built_in_better}};
-      print_line(record.dump(-1, ' ', false, Json::error_handler_t::replace));
+      print_line(json_text(record));
     } else {
       print_summary(report);
     }

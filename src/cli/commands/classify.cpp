@@ -1,10 +1,10 @@
-#include <spdlog/spdlog.h>
+#include <list>
 
+#include "cli/batch_arguments.h"
 #include "cli/scene_arguments.h"
 #include "cli/scene_summary.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/media/inputs.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/scene_formats.h"
 #include "stillwatch/pipeline/scene_job.h"
@@ -15,15 +15,16 @@ namespace {
 /// Tells a person each change of state as it comes, and each input's verdict.
 class Narrator {
  public:
-  void add(int input, const std::string& name, const scene::Reading& reading, const scene::Model& model) {
-    if (input != input_) finish();
+  void add(const pipeline::BatchInput& input, const std::string& name, const scene::Reading& reading,
+           const scene::Model& model) {
+    if (&input != input_) finish();
     const scene::Answer& answer = reading.steady;
     const std::string& label = model.name_of(answer.state);
     const double time = reading.observation.time;
     if (frames_ == 1) print_line(fmt::format("{}  {:7.1f} s  {}", name, first_time_, label_));
     if (frames_ > 0 && label != label_) print_line(fmt::format("{}  {:7.1f} s  {}", name, time, label));
     if (frames_++ == 0) first_time_ = time;
-    input_ = input;
+    input_ = &input;
     label_ = label;
     verdict_ = fmt::format("{}: {}{}", name, label, answer.state ? " (" + percent(answer.confidence()) + ")" : "");
   }
@@ -33,7 +34,7 @@ class Narrator {
   }
 
  private:
-  int input_ = 0;
+  const pipeline::BatchInput* input_ = nullptr;
   int64_t frames_ = 0;
   double first_time_ = 0;
   std::string label_;
@@ -45,7 +46,7 @@ class Classify final : public Command {
   void declare(Arguments& arguments) override {
     arguments.add("INPUT", job_.inputs, "Videos, images, folders of them, camera URLs or V4L2 devices").required();
     arguments.add("--model", model_, "A file that train wrote").required();
-    arguments.add("--output", output_, "Also write the results to this .jsonl, .json or .csv file");
+    batch_.declare(arguments, "A .jsonl, .json or .csv file");
     scene_.declare_window(arguments);
     arguments.flag("--sequence", job_.sequence, "The inputs are one camera's, in order; stills are 1/rate s apart");
     arguments.add("--start", job_.read.start, "Seconds into each video to start at");
@@ -60,34 +61,34 @@ class Classify final : public Command {
     job_.options.filter.check();
     job_.runtime = reading.runtime;
     job_.read.cancelled = interrupted;
-    job_.inputs = media::expand_inputs(job_.inputs);
+    job_.batch = batch_.options();
     job_.model = std::make_shared<scene::Model>(scene::Model::load(model_, scene::Model::Part::without_examples));
-    std::error_code absent;
-    require(!std::filesystem::equivalent(model_, output_, absent), "--output would replace the model");
-    std::optional<pipeline::ReadingsFile> file;
-    if (!output_.empty()) file.emplace(output_, *job_.model);
+    std::list<pipeline::ReadingsFile> files;
+    for (const std::filesystem::path& path : batch_.files()) {
+      std::error_code absent;
+      require(!std::filesystem::equivalent(model_, path, absent), "--output would replace the model");
+      files.emplace_back(path, *job_.model);
+    }
 
     const bool json = scene_.json();
     Narrator narrator;
-    const auto sink = [&](int input, const scene::Reading& result) {
-      const std::string name = media::redacted(job_.inputs[input]);
-      if (file) file->add(name, result);
+    const auto sink = [&](const pipeline::BatchInput& input, const scene::Reading& result) {
+      const std::string name = media::redacted(input.path);
+      for (pipeline::ReadingsFile& file : files) file.add(name, result);
       json ? print_line(pipeline::json_line(name, result, *job_.model))
            : narrator.add(input, name, result, *job_.model);
     };
     const std::vector<std::string> failures = pipeline::run_job(job_, sink, show_progress);
     narrator.finish();
-    if (file) file->finish(failures.empty());
-    if (failures.empty()) return;
-    for (const std::string& failure : std::span(failures).first(failures.size() - 1)) spdlog::error("{}", failure);
-    throw Error("{}", failures.back());
+    for (pipeline::ReadingsFile& file : files) file.finish(failures.empty());
+    throw_if_any(failures);
   }
 
  private:
   SceneArguments scene_;
   pipeline::ClassifyJob job_;
   std::filesystem::path model_;
-  std::filesystem::path output_;
+  BatchArguments batch_;
 };
 
 const Registered<Classify> registered("classify", "Tell the state of a scene");

@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/measure/box_score.h"
 #include "stillwatch/pipeline/labelled_clips.h"
 
@@ -100,10 +101,9 @@ class EvalBoxes final : public Command {
     }
     if (records.size() > 1) records.push_back(mean_of(records));
 
-    const auto text_of = [](const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); };
     std::string lines;
-    for (const Json& record : records) lines += (lines.empty() ? "" : "\n") + text_of(record);
-    if (!output_.empty()) write_file(output_, (extension == ".json" ? text_of(records) : lines) + '\n');
+    for (const Json& record : records) lines += (lines.empty() ? "" : "\n") + json_text(record);
+    if (!output_.empty()) write_file(output_, (extension == ".json" ? json_text(Json(records)) : lines) + '\n');
     if (wants_json(json_)) {
       print_line(lines);
     } else {

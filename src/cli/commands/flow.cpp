@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/pipeline/flow_job.h"
 
 namespace stillwatch::cli {
@@ -23,7 +25,7 @@ std::string json_line(const pipeline::FlowPair& pair) {
                                          {"max_speed", rounded(flow.max_speed)},
                                          {"moving", rounded(flow.moving)},
                                          {"ms", rounded(pair.seconds * 1e3)}};
-  return record.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  return json_text(record);
 }
 
 std::string readable_line(const pipeline::FlowPair& pair) {
@@ -34,21 +36,15 @@ std::string readable_line(const pipeline::FlowPair& pair) {
 class Flow final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    flow::Options& options = job_.options;
     arguments.add("INPUT", job_.inputs, "A video, a sequence of stills, a folder of either, or a camera").required();
     arguments.add("--output", job_.output, "A folder for Middlebury files, from 000001.flo");
-    arguments.add("--pyr-scale", options.pyr_scale, "The size of each pyramid level against the one before");
-    arguments.add("--levels", options.levels, "Pyramid levels besides the full frame");
-    arguments.add("--winsize", options.winsize, "The side of the window that is taken to move as one");
-    arguments.add("--iterations", options.iterations, "At each level");
-    arguments.add("--poly-n", options.poly_n, "The radius within which each pixel's polynomial is fitted");
-    arguments.add("--poly-sigma", options.poly_sigma, "Of the Gaussian that weights that fit");
     arguments.add("--rate", rate_, "Frames to take each second [all]");
     arguments.add("--start", job_.read.start, "Seconds into each video to start at");
     arguments.add("--end", job_.read.end, "Seconds into each video to stop before");
     arguments.add("--simd", job_.instruction_set, "The instruction set, such as avx2 [the processor's best]");
     arguments.threads(job_.read.threads);
     arguments.json(json_);
+    declare_farneback(arguments, job_.options, "The method");
   }
 
   void run() override {

@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
+#include "cli/method_arguments.h"
 #include "cli/terminal.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/core/timing.h"
 #include "stillwatch/pipeline/learn_job.h"
 
@@ -19,9 +21,7 @@ class Learn final : public Command {
     arguments.add("--start", job_.read.start, "Seconds to skip");
     arguments.add("--end", job_.read.end, "Seconds at which to stop; for a camera, a minute after the start");
     arguments.add("--detector", job_.teacher.name, "The teacher: a built-in name or a model file");
-    arguments.add("--detector-family", job_.teacher.family, "How to read an ONNX file, where its outputs do not tell")
-        .one_of(locate::detector_families());
-    arguments.add("--labels", job_.teacher.labels, "An ONNX file's class names, one a line");
+    declare_onnx_detector(arguments, job_.teacher);
     arguments.add("--budget", job_.budget, "The most CPU seconds that the teacher may use on a second of footage");
     arguments.add("--quality", job_.quality, "Q, as for locate: warns if the student would not answer at it");
     arguments.runtime(job_.teacher.runtime);
@@ -46,7 +46,7 @@ class Learn final : public Command {
                                           {"precision", held_out.shared / std::max(held_out.students, 1.0)},
                                           {"passes", passes},
                                           {"cpu_seconds", process_cpu_seconds()}};
-      print_line(record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+      print_line(json_text(record));
     } else {
       print_summary(report);
     }

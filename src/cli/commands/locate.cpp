@@ -1,3 +1,4 @@
+#include "cli/batch_arguments.h"
 #include "cli/locate_arguments.h"
 #include "cli/locate_summary.h"
 #include "cli/terminal.h"
@@ -11,9 +12,7 @@ class Locate final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.add("INPUT", inputs_, "Videos, images, folders of them, camera URLs or V4L2 devices").required();
-    arguments
-        .add("--output", outputs_, "A .jsonl, .csv, .txt (MOT), .json (COCO), .mp4, .jpg or .png file; may be repeated")
-        .repeatable();
+    batch_.declare(arguments, "A .jsonl, .csv, .txt (MOT), .json (COCO), .mp4, .jpg or .png file");
     arguments.json(json_);
     locate_.declare(arguments);
 
@@ -33,7 +32,7 @@ class Locate final : public Command {
   }
 
   void run() override {
-    pipeline::LocateJob job{inputs_, {outputs_.begin(), outputs_.end()}, locate_.options()};
+    pipeline::LocateJob job{inputs_, batch_.files(), locate_.options(), batch_.options()};
     job.options.read.udp = camera_.udp;
     job.options.read.timeout = camera_.timeout;
     job.options.read.reconnect = camera_.reconnect;
@@ -55,7 +54,7 @@ class Locate final : public Command {
 
  private:
   std::vector<std::string> inputs_;
-  std::vector<std::string> outputs_;
+  BatchArguments batch_;
   bool json_ = false;
   LocateArguments locate_;
   media::ReadOptions camera_;

@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/nets/network.h"
 #include "stillwatch/nets/store/weight_store.h"
 #include "stillwatch/pipeline/calibration.h"
@@ -35,7 +36,7 @@ void print_networks(const std::vector<const nets::BuiltIn*>& networks, const net
                                         {"cpu_precision", precision},
                                         {"downloaded", present},
                                         {"path", nets::weights_path(*network, options).string()}};
-    if (wants_json(json)) print_line(record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    if (wants_json(json)) print_line(json_text(record));
   }
   if (wants_json(json)) return;
   print_table(rows);
@@ -103,7 +104,7 @@ class Export final : public Command {
     const nlohmann::ordered_json record{
         {"name", recipe.network->name}, {"precision", precision}, {"output", output_.string()}};
     print_line(wants_json(json_)
-                   ? record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)
+                   ? json_text(record)
                    : fmt::format("Wrote {} in {} to {}", recipe.network->name, precision, output_.string()));
   }
 

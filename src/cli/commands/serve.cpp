@@ -59,7 +59,7 @@ class Serve final : public Command {
   }
 
   void run() override {
-    options_.shard = service::Shard::parse(shard_);
+    options_.shard = pipeline::Shard::parse(shard_);
     options_.progress = show_progress;
     check_ ? check() : serve();
   }

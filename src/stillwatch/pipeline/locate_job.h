@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/pipeline/batch.h"
 #include "stillwatch/pipeline/locator.h"
 
 namespace stillwatch::pipeline {
@@ -16,6 +17,7 @@ struct LocateJob {
   std::vector<std::string> inputs;
   std::vector<std::filesystem::path> outputs;
   LocateOptions options;
+  BatchOptions batch{};
 };
 
 struct LocateSummary {

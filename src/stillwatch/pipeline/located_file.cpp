@@ -25,7 +25,8 @@ void LocatedFile::check(const fs::path& path, const std::vector<std::string>& in
   const std::string extension = extension_of(path);
   std::ostream nowhere(nullptr);
   require(shows_pictures(path) || text_format(extension, {}, nowhere),
-          "--output {}: the name must end in .jsonl, .csv, .txt (MOT), .json (COCO), .mp4, .jpg or .png",
+          "--output {}: the name must end in .jsonl, .csv, .txt (MOT), .json (COCO), .mp4, .jpg or .png, or in / for a "
+          "folder",
           path.string());
   require(inputs.size() == 1 || !(is_image(extension) || extension == ".txt"),
           "--output {} holds the results of one input, not of {}", path.string(), inputs.size());

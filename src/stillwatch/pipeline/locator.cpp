@@ -58,7 +58,7 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   options_.read.rates = {options_.rate};
   options_.tracking.check();
   if (options_.method == LocateMethod::automatic) options_.read.rates.push_back(options_.tracking.looks);
-  options_.read.threads = pool_.threads();
+  options_.read.threads = options_.decoder_threads.value_or(pool_.threads());
   options_.read.check();
   options_.paper.check();
   options_.learning.check();

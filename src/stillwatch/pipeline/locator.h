@@ -40,6 +40,8 @@ struct LocateOptions {
   /// Where what is learned is kept, and gone on from. Without it, a live camera has a file beside the models.
   std::filesystem::path learned;
   locate::LearningOptions learning;
+  /// For each input, where several are run at once. Otherwise its decoder has all the threads.
+  std::optional<int> decoder_threads;
 };
 
 /// Whether one camera learns a small detector of its own. It always does where the detector is a learned file.

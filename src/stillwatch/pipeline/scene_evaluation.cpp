@@ -141,8 +141,8 @@ SceneEvaluation evaluate(const SceneEvaluationJob& job) {
       test.inputs.push_back(files[i].path);
       tested[i].model = test.model;
     }
-    const auto keep = [&](int input, const scene::Reading& reading) {
-      tested[to_test[input]].readings.push_back(reading);
+    const auto keep = [&](const BatchInput& input, const scene::Reading& reading) {
+      tested[to_test[input.argument]].readings.push_back(reading);
     };
     for (const std::string& failure : run_job(test, keep, job.reading.progress)) {
       spdlog::warn("skipped: {}", failure);

@@ -4,6 +4,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
+#include "stillwatch/pipeline/scene_formats.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -30,56 +31,32 @@ void classify(const ClassifyJob& job, const std::string& input, double offset, i
   }
 }
 
-/// Reports one input's progress as part of that of all.
-Progress part_of(const Progress& progress, int index, int count) {
-  return [&progress, index, count](std::string_view name, double done, double total) {
-    progress(name, index + (total > 0 ? done / total : 0), count);
-  };
-}
-
 }  // namespace
 
-std::vector<std::string> run_job(const ClassifyJob& job, const std::function<void(int, const scene::Reading&)>& sink,
-                                 const Progress& progress) {
+std::vector<std::string> run_job(const ClassifyJob& job, const ReadingSink& sink, const Progress& progress) {
   job.options.glimpses.check();
   job.options.filter.check();
   job.read.check();
-  const int count = static_cast<int>(job.inputs.size());
-  // An input to each core beats all cores on each input, but then readings must wait for their turn.
+  require(!job.sequence || !job.batch.may_leave_out_inputs(),
+          "--sequence needs every input, so it goes with neither --shard nor an --output folder");
+  Batch batch(job.inputs, job.batch, job.read);
+  const Lanes lanes = batch.lanes(job.runtime.threads, job.sequence);
   nets::RuntimeOptions runtime = job.runtime;
-  const bool side_by_side = runtime.threads > 1 && count >= 2 * runtime.threads && !job.sequence &&
-                            std::ranges::none_of(job.inputs, media::is_url);
-  ThreadPool pool(side_by_side ? std::exchange(runtime.threads, 1) : 1);
+  runtime.threads = lanes.shared_threads;
   const scene::Classifier fresh(job.model, job.model->backbone.load(runtime), job.options);
   scene::Classifier shared = fresh;
   double clock = 0;
 
-  std::vector<std::string> failures(count);
-  const auto run = [&](int index, const Sink& to) {
-    const Progress overall = count == 1 ? progress : part_of(progress, index, count);
+  const auto work = [&](const Batch::Turn& turn) {
+    const auto take = [&](const scene::Reading& reading) {
+      if (job.sequence) clock = reading.observation.time + 1 / job.options.glimpses.rate;
+      if (turn.write) turn.write(json_line(turn.input.path, reading, *job.model));
+      turn.pass_on([&sink, &input = turn.input, reading] { sink(input, reading); });
+    };
     scene::Classifier own = fresh;
-    try {
-      classify(job, job.inputs[index], clock, runtime.threads, job.sequence ? shared : own, to, overall);
-    } catch (const InputError& error) {
-      failures[index] = error.what();
-    }
+    classify(job, turn.input.path, clock, lanes.own_threads, job.sequence ? shared : own, take, turn.progress);
   };
-
-  const int batch = side_by_side ? 16 * pool.threads() : 1;
-  for (int first = 0; first < count; first += batch) {
-    std::vector<std::vector<scene::Reading>> waiting(std::min(batch, count - first));
-    pool.for_each(static_cast<int>(waiting.size()), [&](int i) {
-      run(first + i, [&](const scene::Reading& reading) {
-        if (job.sequence) clock = reading.observation.time + 1 / job.options.glimpses.rate;
-        i == 0 ? sink(first, reading) : waiting[i].push_back(reading);
-      });
-    });
-    for (int i = 1; i < std::ssize(waiting); ++i) {
-      for (const scene::Reading& reading : waiting[i]) sink(first + i, reading);
-    }
-  }
-  std::erase(failures, "");
-  return failures;
+  return batch.run(lanes, work, progress);
 }
 
 }  // namespace stillwatch::pipeline

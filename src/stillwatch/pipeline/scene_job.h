@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "stillwatch/media/reader.h"
+#include "stillwatch/pipeline/batch.h"
 #include "stillwatch/scene/classifier.h"
 
 namespace stillwatch::pipeline {
 
 /// Many inputs and one model, as `stillwatch classify` takes them.
 struct ClassifyJob {
-  /// Videos, stills and cameras. See media::expand_inputs for folders.
+  /// Videos, stills, folders of them, and cameras.
   std::vector<std::string> inputs;
   std::shared_ptr<const scene::Model> model;
   scene::ClassifyOptions options;
@@ -21,11 +22,14 @@ struct ClassifyJob {
   bool sequence = false;
   media::ReadOptions read;
   nets::RuntimeOptions runtime;
+  BatchOptions batch{};
 };
 
-/// Gives each reading to `sink` with the index of its input, in the order of the inputs. A bad input does not stop the
-/// others: the result has a line for each.
-std::vector<std::string> run_job(const ClassifyJob& job, const std::function<void(int, const scene::Reading&)>& sink,
+using ReadingSink = std::function<void(const BatchInput&, const scene::Reading&)>;
+
+/// Gives each reading to `sink`, in the order of the inputs. A bad input does not stop the others: the result has a
+/// line for each.
+std::vector<std::string> run_job(const ClassifyJob& job, const ReadingSink& sink,
                                  const Progress& progress = no_progress);
 
 }  // namespace stillwatch::pipeline

@@ -7,6 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/events/clock.h"
 #include "stillwatch/media/inputs.h"
+#include "stillwatch/pipeline/results_file.h"
 #include "stillwatch/service/config/overlay.h"
 #include "stillwatch/service/config/section.h"
 #include "stillwatch/service/store/records.h"
@@ -55,15 +56,6 @@ std::string elapsed_text(double seconds) {
   return fmt::format("{:02}:{:02}:00", minutes / 60, minutes % 60);
 }
 
-void commit(AtomicFile& file, bool complete) {
-  fs::path path = file.path();
-  if (!complete) {
-    path.replace_extension(".partial" + path.extension().string());
-    spdlog::info("the incomplete results are in {}", path.string());
-  }
-  file.commit_as(path);
-}
-
 }  // namespace
 
 Counting::Counting(const CountingOptions& options, pipeline::LocateJob& job) {
@@ -72,6 +64,9 @@ Counting::Counting(const CountingOptions& options, pipeline::LocateJob& job) {
   require(options.counts.empty() || extension_of(options.counts) == ".csv", "--counts takes a name that ends in .csv");
   require(options.events.empty() || extension_of(options.events) == ".jsonl",
           "--events takes a name that ends in .jsonl");
+  const bool counts = !options.counts.empty() || !options.events.empty();
+  require(!counts || !job.batch.may_leave_out_inputs(),
+          "--counts and --events need every input, so they go with neither --shard nor an --output folder");
   for (const fs::path& output : job.outputs) {
     require(output != options.counts && output != options.events, "{} cannot hold two results", output.string());
   }
@@ -83,7 +78,7 @@ Counting::Counting(const CountingOptions& options, pipeline::LocateJob& job) {
   const bool has_places = !camera_.layout.zones.empty() || !camera_.layout.lines.empty();
   require(options.counts.empty() || has_places, "the camera \"{}\" has no line or zone to count at",
           camera_.settings.name);
-  if (has_places && options.counts.empty() && options.events.empty()) {
+  if (has_places && !counts) {
     spdlog::info("for what happens at the zones and lines, add --counts FILE.csv or --events FILE.jsonl");
   }
   set_clock(options.start_time, job.inputs.front());
@@ -95,7 +90,7 @@ Counting::Counting(const CountingOptions& options, pipeline::LocateJob& job) {
   if (!options.events.empty()) events_stream_.open(events_file_.emplace(options.events).draft(), std::ios::binary);
   apply(camera_, job.options);
   apply(config.networks, job.options);
-  job.options.on_look = [this](const Located& located) { add(located); };
+  if (counts) job.options.on_look = [this](const Located& located) { add(located); };
 }
 
 void Counting::set_clock(const std::string& start_time, const std::string& first_input) {
@@ -140,7 +135,7 @@ void Counting::finish(bool complete) {
   const auto close = [&](AtomicFile& file, std::ofstream& stream) {
     stream.close();
     if (!stream) throw Error("cannot write {}: {}", file.path().string(), last_system_error());
-    commit(file, complete);
+    pipeline::commit_results(file, complete);
   };
   if (events_file_) close(*events_file_, events_stream_);
   if (!counts_file_) return;

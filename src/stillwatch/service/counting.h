@@ -32,7 +32,7 @@ class Counting {
   /// Changes the job so that its looks come here. What the job sets itself stays.
   Counting(const CountingOptions& options, pipeline::LocateJob& job);
 
-  /// Results that are not `complete` go to NAME.partial.EXTENSION, and so never replace earlier ones.
+  /// See pipeline::commit_results().
   void finish(bool complete);
 
  private:

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "stillwatch/core/progress.h"
+#include "stillwatch/pipeline/shard.h"
 #include "stillwatch/service/config/config.h"
-#include "stillwatch/service/names.h"
 
 namespace stillwatch::service {
 
@@ -24,7 +24,7 @@ struct ServeOptions {
   std::optional<int> threads;
   /// For the cameras among the inputs.
   bool udp = false;
-  Shard shard;
+  pipeline::Shard shard;
   /// Hears of downloads.
   Progress progress = no_progress;
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/pipeline/shard.h"
 #include "stillwatch/service/cameras/governor.h"
-#include "stillwatch/service/names.h"
 #include "stillwatch/service/store/recorder.h"
 
 namespace stillwatch::service {
@@ -23,7 +23,7 @@ struct ServiceStatus {
   double started = 0;  ///< Seconds since 1970.
   double cpu_seconds = 0;
   int threads = 0;
-  Shard shard;
+  pipeline::Shard shard;
   std::string detector;
   std::optional<nets::Precision> precision;
   nets::Device device = nets::Device::cpu;

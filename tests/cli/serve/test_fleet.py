@@ -98,3 +98,19 @@ def test_shards_share_the_cameras_and_a_further_one_takes_its_share(cluster, dep
     moved = [name for name in names if three[name] != four[name]]
     assert {four[name] for name in moved} == {3}
     assert len(moved) == pytest.approx(len(names) / 4, abs=7)
+
+
+def test_the_jobs_pods_do_each_file_once(cluster, stillwatch, ffmpeg, tmp_path):
+    cluster.kubectl("create", "--validate=strict", "-k", DEPLOY / "batch")
+    footage = tmp_path / "footage"
+    (footage / "in").mkdir(parents=True)
+    ffmpeg("-f", "lavfi", "-i", "testsrc=s=64x48", "-frames", 20, footage / "in/%d.jpg")
+    commands = [cluster.command_of(pod, tmp_path) for pod in cluster.pods("job-name=stillwatch-batch", 4)]
+
+    def run_all():
+        shares = [stillwatch.records(*arguments, "--detector", "none", env=env) for arguments, env in commands]
+        return sorted(record["input"] for share in shares for record in share)
+
+    assert run_all() == sorted(map(str, (footage / "in").iterdir()))
+    assert len(list((footage / "out").glob("*.jsonl"))) == 20
+    assert run_all() == []

@@ -75,25 +75,6 @@ TEST(Governor, HoldsABoardJustUnderItsLimit) {
   EXPECT_EQ(governor.pace().cause, "temperature");
 }
 
-TEST(Shard, AFurtherShardTakesItsShareAndNothingElseMoves) {
-  int moved = 0;
-  for (int camera = 0; camera < 1000; ++camera) {
-    const auto owners = [&](int count) {
-      std::vector<int> found;
-      for (int index = 0; index < count; ++index) {
-        if (Shard{index, count}.takes(std::to_string(camera))) found.push_back(index);
-      }
-      return found;
-    };
-    ASSERT_EQ(owners(4).size(), 1);
-    if (owners(5) == owners(4)) continue;
-    EXPECT_EQ(owners(5), std::vector{4});
-    ++moved;
-  }
-  EXPECT_NEAR(moved, 200, 40);
-  for (const char* wrong : {"3/3", "1", "-1/2", "0/0"}) EXPECT_THROW(Shard::parse(wrong), UsageError);
-}
-
 TEST(Names, AnIdIsPlainAndKeepsNamesApart) {
   EXPECT_EQ(id_of("gate-1"), "gate-1");
   EXPECT_THAT(id_of("../Tor #3"), ::testing::MatchesRegex("Tor_3_[0-9a-f]{8}"));

@@ -3,6 +3,7 @@
 #include "stillwatch/service/api/routes.h"
 #include "stillwatch/service/cameras/view.h"
 #include "stillwatch/service/config/camera_keys.h"
+#include "stillwatch/service/names.h"
 #include "stillwatch/service/service.h"
 
 namespace stillwatch::service::api {

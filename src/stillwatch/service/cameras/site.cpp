@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/service/names.h"
 #include "stillwatch/service/naming/names_folder.h"
 
 namespace stillwatch::service {
@@ -16,7 +17,7 @@ void stop_all(const std::vector<std::shared_ptr<Camera>>& cameras) {
 
 }  // namespace
 
-Site::Site(const Config& file, Shard shard, Networks& networks, const Governor& governor, Recorder& recorder)
+Site::Site(const Config& file, pipeline::Shard shard, Networks& networks, const Governor& governor, Recorder& recorder)
     : shard_(shard), networks_(networks), governor_(governor), recorder_(recorder) {
   apply(file, Overlay::load(file.data), false);
 }
@@ -27,7 +28,8 @@ fs::path Site::taught_model(const fs::path& data, const std::string& camera) {
   return data / "scenes" / (id_of(camera) + ".model");
 }
 
-std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, Shard shard, Networks& networks) {
+std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, pipeline::Shard shard,
+                                                          Networks& networks) {
   std::vector<std::shared_ptr<const CameraPlan>> plans;
   std::vector<std::string> states = {scene::kUnknown};
   for (const CameraConfig& camera : config.cameras) {

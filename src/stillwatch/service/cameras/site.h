@@ -5,9 +5,9 @@
 #include <mutex>
 #include <vector>
 
+#include "stillwatch/pipeline/shard.h"
 #include "stillwatch/service/cameras/camera.h"
 #include "stillwatch/service/config/overlay.h"
-#include "stillwatch/service/names.h"
 
 namespace stillwatch::service {
 
@@ -16,11 +16,12 @@ namespace stillwatch::service {
 class Site {
  public:
   /// Starts this shard's cameras.
-  Site(const Config& file, Shard shard, Networks& networks, const Governor& governor, Recorder& recorder);
+  Site(const Config& file, pipeline::Shard shard, Networks& networks, const Governor& governor, Recorder& recorder);
   ~Site();
 
   /// Finds all that would keep a Site from starting, and gives the plans of this shard's cameras.
-  static std::vector<std::shared_ptr<const CameraPlan>> plan(const Config& config, Shard shard, Networks& networks);
+  static std::vector<std::shared_ptr<const CameraPlan>> plan(const Config& config, pipeline::Shard shard,
+                                                             Networks& networks);
   /// Where a scene model that was taught through the API lies. It is used in place of the camera's scene_model.
   static std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera);
 
@@ -38,7 +39,7 @@ class Site {
  private:
   void apply(const Config& file, const Overlay& overlay, bool save);
 
-  Shard shard_;
+  pipeline::Shard shard_;
   Networks& networks_;
   const Governor& governor_;
   Recorder& recorder_;

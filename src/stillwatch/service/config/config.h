@@ -8,6 +8,7 @@
 #include "stillwatch/events/layout.h"
 #include "stillwatch/events/rules.h"
 #include "stillwatch/locate/tracking_method.h"
+#include "stillwatch/service/names.h"
 
 // What a configuration file says. docs/serve.md describes each key.
 namespace stillwatch::service {

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "stillwatch/service/names.h"
 #include "stillwatch/service/outputs/home_assistant.h"
 
 namespace stillwatch::service {
@@ -14,7 +15,7 @@ constexpr double kStateSeconds = 0.25;
 
 }  // namespace
 
-Mqtt::Mqtt(MqttConfig config, Shard shard, const Site& site, const Feed& feed, Feed::Place start,
+Mqtt::Mqtt(MqttConfig config, pipeline::Shard shard, const Site& site, const Feed& feed, Feed::Place start,
            const EventHistory& history)
     : config_(std::move(config)),
       status_topic_(config_.topic + (shard.count == 1 ? "/status" : fmt::format("/status-{}", shard.index))),

@@ -4,6 +4,7 @@
 #include <map>
 #include <thread>
 
+#include "stillwatch/pipeline/shard.h"
 #include "stillwatch/service/cameras/site.h"
 #include "stillwatch/service/outputs/broker.h"
 #include "stillwatch/service/store/history.h"
@@ -15,7 +16,7 @@ namespace stillwatch::service {
 class Mqtt {
  public:
   /// It starts with the announcement at `start`.
-  Mqtt(MqttConfig config, Shard shard, const Site& site, const Feed& feed, Feed::Place start,
+  Mqtt(MqttConfig config, pipeline::Shard shard, const Site& site, const Feed& feed, Feed::Place start,
        const EventHistory& history);
 
   const MqttConfig& config() const { return config_; }

@@ -3,6 +3,7 @@
 #include <list>
 #include <mutex>
 
+#include "stillwatch/pipeline/shard.h"
 #include "stillwatch/service/outputs/mqtt.h"
 #include "stillwatch/service/outputs/webhook.h"
 #include "stillwatch/service/status.h"
@@ -12,7 +13,7 @@ namespace stillwatch::service {
 /// The broker and the webhooks of a configuration.
 class Outputs {
  public:
-  Outputs(Shard shard, const Site& site, const Feed& feed, const EventHistory& history)
+  Outputs(pipeline::Shard shard, const Site& site, const Feed& feed, const EventHistory& history)
       : shard_(shard), site_(site), feed_(feed), history_(history) {}
 
   /// Leaves running those that are unchanged. The new ones begin with the announcement at `start`.
@@ -21,7 +22,7 @@ class Outputs {
   void describe(ServiceStatus& status) const;
 
  private:
-  Shard shard_;
+  pipeline::Shard shard_;
   const Site& site_;
   const Feed& feed_;
   const EventHistory& history_;

@@ -5,6 +5,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/events/clock.h"
+#include "stillwatch/service/names.h"
 #include "stillwatch/service/teaching/frame_file.h"
 
 namespace stillwatch::service {

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "stillwatch/core/progress.h"
+#include "stillwatch/media/reader.h"
+#include "stillwatch/pipeline/batch_inputs.h"
+#include "stillwatch/pipeline/shard.h"
+
+namespace stillwatch::pipeline {
+
+class ResultsFolder;
+
+struct BatchOptions {
+  Shard shard;
+  /// Gets a file of results for each input. Those that are done there are left out.
+  std::filesystem::path folder;
+  /// Any text that changes with the options that the results in that folder depend on.
+  std::string settings;
+
+  bool may_leave_out_inputs() const { return shard.count > 1 || !folder.empty(); }
+};
+
+/// How the cores are spent on a batch.
+struct Lanes {
+  /// Inputs that are worked on at once.
+  int count = 1;
+  /// For a pool that they share. It counts one caller, and each further lane is one more.
+  int shared_threads = 1;
+  /// For the decoder of each.
+  int own_threads = 1;
+};
+
+/// Goes through the inputs of a job, side by side where that is faster, and passes on their results in order.
+class Batch {
+ public:
+  /// `arguments` are videos, stills, folders of them, and cameras.
+  Batch(const std::vector<std::string>& arguments, const BatchOptions& options, media::ReadOptions read);
+  ~Batch();
+
+  /// Those that are left for this shard to do.
+  const std::vector<BatchInput>& inputs() const { return inputs_; }
+  Lanes lanes(int threads, bool one_at_a_time) const;
+
+  /// What the work on one input is given.
+  struct Turn {
+    const BatchInput& input;
+    Progress progress;
+    /// Takes a line for the input's file. Empty if there is no folder of results.
+    std::function<void(const std::string&)> write;
+    /// Calls this after all that earlier inputs pass on, and never two at a time. With one lane, that is at once.
+    std::function<void(std::function<void()>)> pass_on;
+  };
+  /// An InputError from `work` does not stop the other inputs: the result has a line for each.
+  std::vector<std::string> run(const Lanes& lanes, const std::function<void(const Turn&)>& work,
+                               const Progress& progress);
+
+ private:
+  bool may_be_live(const BatchInput& input) const;
+  void stop_if_cancelled(const BatchInput& input) const;
+
+  media::ReadOptions read_;
+  std::vector<BatchInput> inputs_;
+  std::unique_ptr<ResultsFolder> folder_;
+};
+
+}  // namespace stillwatch::pipeline
