@@ -43,8 +43,6 @@ std::vector<std::string> words_to_parse(int argc, char** argv) {
 }
 
 void tune_libraries() {
-  // Intel's IPP asks the processor for its name on every call, which in a virtual machine costs more than the call.
-  setenv("OPENCV_IPP", "disabled", 0);
   cv::setNumThreads(0);  // Our own pool spends the cores that --threads allows.
   // Images come and go at every frame. Without these, each one is fresh pages from the kernel.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);

@@ -120,7 +120,9 @@ void Locator::go_through(const std::string& input, bool every_look, const Locate
     // Ending a camera is no failure, so it goes by ReadOptions::cancelled and not by a Progress that throws.
     if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), options_.read.end));
     const bool reported = reports.takes(frame->time);
-    const Located located = camera.look(*frame, reported);
+    const bool nothing_to_go_by = reader.is_still() && !detector_;
+    const Located located = nothing_to_go_by ? Located{name, frame->index, frame->time, frame->picture->size(), {}}
+                                             : camera.look(*frame, reported);
     if (options_.on_look) options_.on_look(located);
     if (reported || every_look) sink(located, *frame->picture);
   }
