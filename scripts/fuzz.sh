@@ -7,8 +7,9 @@ cd "$(dirname "$0")/.."
 seconds=$1
 shift
 export OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 LSAN_OPTIONS=suppressions=$PWD/tests/unit/leak-suppressions.txt
+targets=${*:-$(build/bin/fuzzer)}
 status=0
-for target in ${*:-$(build/bin/fuzzer)}; do
+for target in $targets; do
   corpus=build/fuzz/$target
   mkdir -p "$corpus"
   if build/bin/fuzzer -max_total_time="$seconds" -timeout=10 -artifact_prefix="$corpus/" "$corpus" 2>"$corpus.log"; then

@@ -89,6 +89,15 @@ def test_a_failed_run_keeps_earlier_files(stillwatch, stills, tmp_path):
     assert {file.name: file.read_text() for file in output.iterdir()} == {"000001.flo": "earlier"}
 
 
+def test_a_bad_still_ends_one_sequence_and_not_the_run(stillwatch, stills, tmp_path):
+    for name in "1.png", "2.png", "4.png", "5.png":
+        (tmp_path / name).symlink_to(stills / "frame1.png")
+    (tmp_path / "3.png").touch()
+    done = stillwatch.run("flow", tmp_path, status=1)
+    assert [json.loads(line)["frame"] for line in done.stdout.splitlines()] == [1, 4]
+    assert done.stderr == f"stillwatch: {tmp_path}/3.png: the file is empty\n"
+
+
 def test_bad_input_gets_one_line(stillwatch, stills, video, tmp_path):
     assert "two frames" in stillwatch.error("flow", stills / "frame1.png")
     assert "absent.mp4" in stillwatch.error("flow", tmp_path / "absent.mp4")

@@ -177,6 +177,11 @@ def test_a_state_that_a_model_could_not_spell_is_refused(stillwatch, odd, tmp_pa
     assert (done.returncode, done.stderr.split(b": ")[-1]) == (1, b"a state's name must be UTF-8; rename the folder\n")
 
 
+def test_a_name_that_differs_only_in_how_its_accent_is_stored_is_explained(stillwatch, tmp_path):
+    (tmp_path / "cafe\u0301.jpg").write_bytes(flat_jpeg([200]))
+    assert "macOS stores accents" in stillwatch.error("locate", tmp_path / "caf\u00e9.jpg", *FAST)
+
+
 def test_noise_that_sets_in_at_dusk_is_no_object(stillwatch, ffmpeg, tmp_path):
     dusk = "smptebars=s=320x240:r=10:d=10,eq=brightness=-0.03*t:eval=frame,noise=alls=25:allf=t:enable='gte(t,4)'"
     ffmpeg("-f", "lavfi", "-i", dusk, "-preset", "ultrafast", tmp_path / "dusk.mp4")
@@ -212,7 +217,7 @@ def test_a_picture_over_the_limit_is_refused_as_such(stillwatch, tmp_path, conte
 
 def test_flow_takes_stills_only_as_large_as_frames(stillwatch, tmp_path):
     (tmp_path / "large.png").write_bytes(png(8100, 8000, bytes(8101 * 8000)))
-    assert "over the limit of 64 megapixels" in refusal(stillwatch, "flow", "large.png", "large.png", cwd=tmp_path)
+    assert "over the limit of 64 megapixels" in refusal(stillwatch, "flow", "large.png", cwd=tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,21 @@ def test_a_still_is_left_to_the_teacher(stillwatch, ffmpeg, highway, learned, tm
     assert with_file == [plain | {"answering": "teacher"}]
 
 
+@pytest.mark.slow
+def test_every_video_of_a_folder_teaches_and_a_bad_one_is_skipped(stillwatch, highway, tmp_path):
+    def learn(*names):
+        for name in names:
+            (tmp_path / name).symlink_to(highway)
+        done = stillwatch.run("learn", tmp_path, "--start", 10, "--end", 14, "--output", tmp_path / "learned")
+        return json.loads(done.stdout)["frames"], done.stderr
+
+    alone, _ = learn("a.mp4")
+    (tmp_path / "b.mp4").touch()
+    both, log = learn("c.mp4")
+    assert both == pytest.approx(2 * alone, abs=2)
+    assert "b.mp4: the file is empty" in log
+
+
 def test_a_cut_or_newer_file_is_refused(stillwatch, empty, learned, tmp_path):
     content = learned[0].read_bytes()
     (tmp_path / "cut").write_bytes(content[: len(content) // 2])

@@ -5,4 +5,4 @@ compiler=$1
 shift
 bin=$(dirname "$compiler")
 exec "$bin"/clang++-[0-9]* --sysroot="$("$compiler" -print-sysroot)" -isystem "$bin/../include" \
-  --gcc-install-dir="$(dirname "$("$compiler" -print-libgcc-file-name)")" "$@"
+  -Wl,-rpath,"$bin/../lib" --gcc-install-dir="$(dirname "$("$compiler" -print-libgcc-file-name)")" "$@"

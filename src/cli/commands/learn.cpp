@@ -16,7 +16,7 @@ namespace {
 class Learn final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.add("INPUT", job_.input, "A video or a camera").required();
+    arguments.add("INPUT", job_.input, "A video, a folder of one camera's videos, or a camera").required();
     arguments.add("--output", job_.output, "The file to write, which then serves as --detector").required();
     arguments.add("--start", job_.read.start, "Seconds to skip");
     arguments.add("--end", job_.read.end, "Seconds at which to stop; for a camera, a minute after the start");

@@ -35,6 +35,10 @@ std::pair<int64_t, LabelledBox> parse_row(const CsvRow& row, const std::string& 
     }
     return value;
   };
+  // Some spreadsheets write frame 1030 as 1.030.
+  if (number(kFrame) != std::floor(number(kFrame))) {
+    throw Error("{}, line {}: \"{}\" is not a frame's number such as 1234", file, row.line, row.cells[kFrame]);
+  }
   if (number(kFrame) < 1) throw Error("{}, line {}: frames count from 1", file, row.line);
   const int kind = kinds > 1 && row.cells.size() > kClass ? static_cast<int>(number(kClass)) : 1;
   if (kind < 1 || kind > kinds) throw Error("{}, line {}: labels.txt has no line {}", file, row.line, kind);

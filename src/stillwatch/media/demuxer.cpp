@@ -39,6 +39,13 @@ bool is_tiled([[maybe_unused]] const AVFormatContext& format) {
 #endif
 }
 
+/// A name that was typed, and the same from a Mac, look alike and differ in their bytes.
+std::string_view hint_on_accents(std::string_view path, std::error_code failure) {
+  const bool plain = std::ranges::all_of(path, [](unsigned char c) { return c < 0x80; });
+  if (plain || failure != std::errc::no_such_file_or_directory) return "";
+  return "; if it is there, copy its name from the folder, since macOS stores accents in another way";
+}
+
 }  // namespace
 
 Demuxer::Demuxer(const std::string& input, const ReadOptions& options)
@@ -68,7 +75,7 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
     settings["analyzeduration"] = "1000000";
     settings["fpsprobesize"] = "0";
   } else if (const fs::file_status status = fs::status(input, failure); failure) {
-    throw InputError("{}: {}", name_, failure.message());
+    throw InputError("{}: {}{}", name_, failure.message(), hint_on_accents(input, failure));
   } else if (fs::is_character_file(status)) {
     address = input;
     demuxer = av_find_input_format("v4l2");

@@ -1,5 +1,7 @@
 #include "stillwatch/pipeline/flow_job.h"
 
+#include <spdlog/spdlog.h>
+
 #include <optional>
 
 #include "stillwatch/core/error.h"
@@ -24,7 +26,7 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
 
   int64_t pairs = 0;
   int64_t stills = 0;
-  for (size_t i = 0; i < inputs.size(); ++i) {
+  const auto go_through = [&](size_t i) {
     const std::string name = media::redacted(inputs[i]);
     media::Reader reader(inputs[i], job.read);
     stills = reader.is_still() ? stills + 1 : 0;
@@ -45,7 +47,22 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
       if (files) files->add(*field);
       sink({++pairs, name, stills > 0 ? stills - 1 : frame->index, frame->time, size, statistics_of(*field), seconds});
     }
+  };
+
+  std::optional<std::string> failure;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const int64_t stills_before = stills;
+    try {
+      go_through(i);
+    } catch (const InputError& error) {
+      if (failure) spdlog::error("{}", *failure);
+      failure = error.what();
+      // A bad still keeps its number in the sequence, and no pair spans it.
+      stills = media::is_still_name(inputs[i]) ? stills_before + 1 : 0;
+      farneback.restart();
+    }
   }
+  if (failure) throw InputError("{}", *failure);
   if (pairs == 0) throw Error("{}: flow needs two frames of one size in a row", media::redacted(job.inputs.front()));
   if (files) files->commit();
 }

@@ -37,7 +37,8 @@ struct FlowPair {
   double seconds = 0;  ///< That the flow itself took.
 };
 
-/// Gives each pair to `sink`, in order. The output's files appear only when the whole job has succeeded.
+/// Gives each pair to `sink`, in order. It goes on past inputs that cannot be read, logs them, and throws for the last.
+/// The output's files appear only when the whole job has succeeded.
 void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sink,
              const Progress& progress = no_progress);
 

@@ -1,11 +1,14 @@
 #include "stillwatch/pipeline/learn_job.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/locate/tracking_method.h"
+#include "stillwatch/media/inputs.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/learning.h"
 
@@ -20,28 +23,44 @@ constexpr int kMostRounds = 320;
 constexpr double kHeldOutShare = 0.2;
 constexpr double kRoundsBeforeScoring = 0.75;
 
-locate::Lessons gather_lessons(const LearnJob& job, const locate::DetectorOptions& teacher, ThreadPool& pool,
-                               const Progress& progress) {
+locate::Lessons gather_lessons(const LearnJob& job, const std::vector<std::string>& videos,
+                               const locate::DetectorOptions& teacher, ThreadPool& pool, const Progress& progress) {
   const locate::TrackingOptions tracking{.budget = job.budget};
   tracking.check();
   media::ReadOptions read = job.read;
   read.rates = {tracking.looks};
   read.threads = pool.threads();
   read.check();
-  media::Reader reader(job.input, read);
-  const std::string name = media::redacted(job.input);
-  if (reader.is_still()) throw InputError("cannot learn from {}: it is a still, and learning needs video", name);
-  const double camera_end = std::isfinite(read.end) ? read.end : read.start + kCameraSeconds;
-  const double end = reader.is_live() ? camera_end : std::min(reader.duration(), read.end);
 
   StageTimes times;
   const auto school =
       std::make_shared<locate::School>(locate::LearningOptions{.only_gather = true}, std::nullopt, locate::Lessons());
-  locate::TrackingMethod method(tracking, {}, {locate::load_detector(teacher), pool, times}, school);
-  while (const std::optional<image::Frame> frame = reader.next()) {
-    if (reader.is_live() && frame->time >= end) break;
-    progress("Labelling", frame->time - read.start, end - read.start);
-    method.look(*frame, true);
+  std::shared_ptr<const locate::Detector> detector;
+  double latest = 0;  // The school's clock runs on from one video to the next.
+  const auto watch = [&](const std::string& video) {
+    media::Reader reader(video, read);
+    if (reader.is_still()) {
+      throw InputError("cannot learn from {}: it is a still, and learning needs video", media::redacted(video));
+    }
+    const double camera_end = std::isfinite(read.end) ? read.end : read.start + kCameraSeconds;
+    const double end = reader.is_live() ? camera_end : std::min(reader.duration(), read.end);
+    const double began = detector ? std::floor(latest) + 1 : 0;
+    if (!detector) detector = locate::load_detector(teacher);
+    locate::TrackingMethod method(tracking, {}, {detector, pool, times}, school);
+    while (std::optional<image::Frame> frame = reader.next()) {
+      if (reader.is_live() && frame->time >= end) break;
+      progress("Labelling", frame->time - read.start, end - read.start);
+      latest = frame->time += began;
+      method.look(*frame, true);
+    }
+  };
+  for (const std::string& video : videos) {
+    try {
+      watch(video);
+    } catch (const InputError& error) {
+      if (videos.size() == 1) throw;
+      spdlog::warn("skipped: {}", error.what());
+    }
   }
   return school->lessons();
 }
@@ -53,7 +72,10 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
   require(job.teacher.name != "none", "learning needs a detector to learn from");
   locate::DetectorOptions teacher = job.teacher;
   take_learned(teacher);
-  for (const std::string& used : {job.input, teacher.name, teacher.labels.string()}) {
+  const std::vector<std::string> videos = media::expand_inputs({job.input});
+  std::vector<std::string> in_use = videos;
+  in_use.insert(in_use.end(), {teacher.name, teacher.labels.string()});
+  for (const std::string& used : in_use) {
     std::error_code ignored;
     require(!std::filesystem::equivalent(used, job.output, ignored), "--output would overwrite {}", used);
   }
@@ -61,7 +83,7 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
     const AtomicFile writable(job.output);  // Better to find out now than after a minute's work.
   }
   ThreadPool pool(teacher.runtime.threads);
-  const locate::Lessons lessons = gather_lessons(job, teacher, pool, progress);
+  const locate::Lessons lessons = gather_lessons(job, videos, teacher, pool, progress);
   const int objects = locate::count_objects(lessons);
 
   auto split = lessons.end();

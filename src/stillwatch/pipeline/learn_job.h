@@ -13,7 +13,7 @@ namespace stillwatch::pipeline {
 
 /// The library's side of `stillwatch learn`.
 struct LearnJob {
-  /// A video or a camera. With no end set, a camera is watched for a minute.
+  /// A video, a folder of one camera's videos, or a camera. With no end set, a camera is watched for a minute.
   std::string input;
   std::filesystem::path output;
   /// Its rates and threads are set by the job.

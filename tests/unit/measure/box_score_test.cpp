@@ -63,6 +63,8 @@ TEST(BoxTruth, ReadsFilesAsWindowsSavesThemAndNamesABadLine) {
   EXPECT_EQ(read_box_truth(clip.path()).frames.at(1).at(0).box, (Box{1.5F, 2, 3, 4.25F}));
   write_file(clip / "gt/gt.txt", "1;1;1;2;3;4\n2;1;1,500;2;3;4\n");
   EXPECT_THAT(error_of([&] { read_box_truth(clip.path()); }), testing::HasSubstr("line 2: \"1,500\""));
+  write_file(clip / "gt/gt.txt", "999;1;1;2;3;4\n1.030;1;1;2;3;4\n");
+  EXPECT_THAT(error_of([&] { read_box_truth(clip.path()); }), testing::HasSubstr("line 2: \"1.030\""));
 }
 
 }  // namespace

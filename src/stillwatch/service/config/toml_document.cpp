@@ -1,3 +1,5 @@
+// Its assertions would end the program on some mistakes, such as [é], that it otherwise reports.
+#define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
 #include <nlohmann/json.hpp>
@@ -21,13 +23,23 @@ void check_dotted_keys(std::string_view text) {
   }
 }
 
+std::string_view line_of(std::string_view text, size_t number) {
+  while (number-- > 1) text.remove_prefix(text.find('\n') + 1);
+  return text.substr(0, text.find('\n'));
+}
+
 /// What the parser saw is left out, since it may be part of a password.
-std::string cause_of(const toml::parse_error& error) {
+std::string cause_of(const toml::parse_error& error, std::string_view text) {
   const std::string_view cause = error.description();
   const auto says = [&](std::string_view words) { return cause.find(words) != std::string_view::npos; };
   if (says("utf-8")) return "this is not UTF-8 text; save the file as UTF-8";
   if (says("escape sequence") || says("unicode scalar"))
     return "a backslash is written \\\\, or the text goes in 'single quotes'";
+  // These come with text that is pasted from a page or a word processor, and look like what they are not.
+  const std::string_view line = line_of(text, error.source().begin.line);
+  const auto holds = [&](std::string_view character) { return line.find(character) != std::string_view::npos; };
+  if (holds("\u00A0")) return "this line has a no-break space; type a plain one";
+  if (holds("\u201C") || holds("\u2018")) return "this line has curly quotes; type straight ones";
   return std::string(cause.substr(0, cause.find(", saw")));
 }
 
@@ -62,7 +74,7 @@ Document Document::from_toml(const std::filesystem::path& file) {
     check_dotted_keys(text);
     document.root = std::make_shared<Json>(convert(toml::parse(text), "", document.lines));
   } catch (const toml::parse_error& error) {
-    throw UsageError("{}:{}: {} (column {})", file.string(), error.source().begin.line, cause_of(error),
+    throw UsageError("{}:{}: {} (column {})", file.string(), error.source().begin.line, cause_of(error, text),
                      error.source().begin.column);
   } catch (const Error& error) {
     throw UsageError("{}: {}", file.string(), error.what());
