@@ -27,6 +27,9 @@ target_link_libraries(fuzzer PRIVATE stillwatch::fuzz Eigen3::Eigen tomlplusplus
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
 target_compile_options(fuzzer PRIVATE ${sanitizers} -O0 -g1 -w -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzzer PRIVATE ${sanitizers})
+# Asked whether a letter such as é is a space, toml++ reaches a line that it calls unreachable. Optimised, it says no.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/stillwatch/service/config/toml_document.cpp
+  PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=unreachable")
 set(clang ${CMAKE_CURRENT_SOURCE_DIR}/with-clang.sh)
 set_target_properties(fuzzer PROPERTIES
   CXX_COMPILER_LAUNCHER ${clang} CXX_LINKER_LAUNCHER ${clang} EXPORT_COMPILE_COMMANDS OFF)

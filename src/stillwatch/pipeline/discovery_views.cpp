@@ -1,6 +1,8 @@
 #include "stillwatch/pipeline/discovery_views.h"
 
+#include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/describer.h"
@@ -54,11 +56,14 @@ SeenTrack track_in(const TensorFile& file, int index) {
   for (size_t v = 0; v < descriptors.size() / kDescriptorLength; ++v) {
     const std::vector<double> facts = file.values<double>(key_of(index, std::to_string(v)));
     if (facts.size() < kViewFacts) break;
+    if (!std::ranges::all_of(facts, [](double fact) { return std::abs(fact) < 1e15; })) {
+      throw Error("{} is damaged: a view holds an impossible number", file.path().string());
+    }
     const auto number = [&](size_t at) { return static_cast<float>(facts[at]); };
     const auto box = [&](size_t at) { return Box{number(at), number(at + 1), number(at + 2), number(at + 3)}; };
     View view{.frame = static_cast<int64_t>(facts[0]), .time = facts[1], .box = box(3), .clarity = number(2)};
     for (size_t at = kViewFacts; at + kBystanderFacts <= facts.size(); at += kBystanderFacts) {
-      view.bystanders.push_back({static_cast<int>(facts[at]), box(at + 1)});
+      view.bystanders.push_back({static_cast<int>(std::llround(facts[at])), box(at + 1)});
     }
     const float* values = &descriptors[v * kDescriptorLength];
     view.descriptor = {{values, values + kOutlineLength}, {values + kOutlineLength, values + kDescriptorLength}};

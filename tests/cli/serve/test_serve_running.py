@@ -34,6 +34,7 @@ GATE = '[[camera]]\nname = "gate"\nurl = "rtsp://127.0.0.1:1/"\n'
         (GATE + "looks\u00a0= 2", ":4: this line has a no-break space"),
         (GATE + "password = \u201cx\u201d", ":4: this line has curly quotes"),
         (GATE + "[étage]", ":4: Error while parsing key"),
+        (GATE + "password = é", ":4: Error while parsing value"),
         pytest.param("a." * 200_000 + "a = 1", "a key has more than 1000 parts", id="deep"),
         ("sysfs = '.'\nmax_watts = 5", "there is no power sensor"),
     ],
