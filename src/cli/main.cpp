@@ -4,11 +4,13 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <opencv2/core/utility.hpp>
+#include <span>
 
 #include "cli/command.h"
 #include "cli/completions.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/media/url.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -40,6 +42,19 @@ std::vector<std::string> words_to_parse(int argc, char** argv) {
     for (const char c : typed) word.append(bracketed ? 2 : 1, c);
   }
   return words;
+}
+
+/// A camera's URL that is typed where none belongs is quoted back as a file's name, or as an argument too many.
+std::string without_passwords(std::string message, std::span<char*> arguments) {
+  for (const std::string_view argument : arguments) {
+    const std::string typed(argument.starts_with("--") ? argument.substr(argument.find('=') + 1) : argument);
+    const std::string shown = media::redacted(typed);
+    if (shown == typed) continue;
+    for (size_t at = message.find(typed); at != std::string::npos; at = message.find(typed, at + shown.size())) {
+      message.replace(at, typed.size(), shown);
+    }
+  }
+  return message;
 }
 
 void tune_libraries() {
@@ -92,11 +107,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   try {
     cli::set_up_terminal();
     return cli::run(argc, argv);
-  } catch (const UsageError& error) {
-    spdlog::error("{}", error.what());
-    return cli::kBadUsage;
   } catch (const std::exception& error) {
-    spdlog::error("{}", error.what());
-    return cli::kFailed;
+    spdlog::error("{}", cli::without_passwords(error.what(), {argv, argv + argc}));
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? cli::kBadUsage : cli::kFailed;
   }
 }

@@ -182,6 +182,28 @@ def test_a_name_that_differs_only_in_how_its_accent_is_stored_is_explained(still
     assert "macOS stores accents" in stillwatch.error("locate", tmp_path / "caf\u00e9.jpg", *FAST)
 
 
+CAMERA = "rtsp://admin:p@ss:/#%21@127.0.0.1:1/live?password=secret"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (("train", CAMERA, "--output", "model"), 1),
+        (("eval", "boxes", CAMERA, *FAST), 1),
+        (("classify", "a.jpg", f"--model={CAMERA}"), 1),
+        (("learn", "a.mp4", CAMERA, "--output", "model"), 2),
+    ],
+    ids=range(4),
+)
+def test_a_url_where_none_belongs_shows_no_password(stillwatch, tmp_path, arguments, status):
+    line = stillwatch.error(*arguments, status=status, cwd=tmp_path)
+    assert "rtsp://admin:***@127.0.0.1:1/live?password=***" in line
+
+
+def test_an_absent_device_is_an_error_even_with_no_detector(stillwatch, passing):
+    assert "cannot run on dla" in stillwatch.error("locate", passing, *FAST, "--device", "dla")
+
+
 def test_noise_that_sets_in_at_dusk_is_no_object(stillwatch, ffmpeg, tmp_path):
     dusk = "smptebars=s=320x240:r=10:d=10,eq=brightness=-0.03*t:eval=frame,noise=alls=25:allf=t:enable='gte(t,4)'"
     ffmpeg("-f", "lavfi", "-i", dusk, "-preset", "ultrafast", tmp_path / "dusk.mp4")

@@ -31,10 +31,12 @@ std::optional<std::string> why_absent(Device device) {
   return {};
 }
 
+void require_present(Device device) {
+  if (const auto cause = why_absent(device)) throw Error("cannot run on {}: {}", name_of(device), *cause);
+}
+
 void require_available(Target target) {
-  if (const auto cause = why_absent(target.device)) {
-    throw Error("cannot run on {}: {}", name_of(target.device), *cause);
-  }
+  require_present(target.device);
   if (const auto cause = why_refused(target)) {
     throw Error("cannot run {} on {}: {}", name_of(target.precision), name_of(target.device), *cause);
   }

@@ -24,6 +24,7 @@ std::optional<std::string> why_absent(Device device);
 
 /// Throws an Error that says why, unless the device is there and takes the precision.
 void require_available(Target target);
+void require_present(Device device);
 
 /// The number of pictures that a device should be given in one call.
 inline int batch_size_of(Device device) { return device == Device::cuda || device == Device::tensorrt ? 4 : 1; }

@@ -4,6 +4,7 @@
 #include "stillwatch/core/tensor_file.h"
 #include "stillwatch/locate/detectors/network_detector.h"
 #include "stillwatch/locate/detectors/recognition.h"
+#include "stillwatch/nets/devices.h"
 
 namespace stillwatch::locate {
 namespace {
@@ -66,7 +67,11 @@ std::vector<std::vector<Object>> Detector::detect_each(std::span<const cv::Mat> 
 }
 
 std::shared_ptr<const Detector> load_detector(const DetectorOptions& options) {
-  if (options.name == "none") return nullptr;
+  if (options.name == "none") {
+    // Nothing would run on the device, but the user should hear that it is absent.
+    nets::require_present(options.runtime.device);
+    return nullptr;
+  }
   const nets::BuiltIn* built_in = nets::find_built_in(options.name);
   if (built_in != nullptr && built_in->role == nets::Role::detector) return load_built_in(options);
   if (!std::filesystem::exists(options.name)) {
