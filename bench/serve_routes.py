@@ -132,7 +132,7 @@ class Timer:
             command += ["-vf", graph, "-threads", "1", "-c:v", "mjpeg", "-q:v", "4", "-f", "null", "-"]
             return least_seconds(lambda: subprocess.run(command, check=True))
 
-        return lambda: (seconds(20) - seconds(0)) / 20
+        return lambda: (seconds(100) - seconds(0)) / 100
 
 
 def both(*floors: Callable[[], float]) -> Callable[[], float]:

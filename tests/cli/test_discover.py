@@ -151,6 +151,13 @@ def test_more_footage_keeps_every_name_and_known_footage_is_not_counted_twice(st
     assert new == set(enumerate([*NAMES, None]))
 
 
+def test_files_side_by_side_give_the_same_groups(stillwatch, tmp_path):
+    clips = [render(tmp_path / f"{seed}.mp4", [2, 2], seed).path for seed in range(3)]
+    for threads in ("1", "3"):
+        stillwatch.run("discover", *clips, "--detector", "none", "--threads", threads, "--output", tmp_path / threads)
+    assert groups_in(tmp_path / "1") == groups_in(tmp_path / "3") != []
+
+
 def test_a_stray_moves(stillwatch, named):
     stray = groups_in(named)[0]["tracks"][0]["id"]
     stillwatch.run("name", named, "--move", f"{stray}=2")

@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include "cli/batch_arguments.h"
 #include "cli/group_summary.h"
 #include "cli/locate_arguments.h"
 #include "cli/terminal.h"
@@ -42,9 +43,7 @@ class Discover final : public Command {
       spdlog::info("wrote {} images with {} boxes of {} classes to {}", images, boxes, classes,
                    options.folder.string());
     }
-    if (failures.empty()) return;
-    for (size_t i = 0; i + 1 < failures.size(); ++i) spdlog::error("{}", failures[i]);
-    throw Error("{}", failures.back());
+    throw_if_any(failures);
   }
 
  private:

@@ -54,15 +54,19 @@ Batch::Batch(const std::vector<std::string>& arguments, const BatchOptions& opti
             options.folder.string(), media::redacted(input.path));
   }
   folder_ = std::make_unique<ResultsFolder>(options.folder, options.shard, options.settings);
-  const size_t done = std::erase_if(inputs_, [&](const BatchInput& input) {
-    stop_if_cancelled(input);
-    return folder_->is_done(input);
-  });
+  const int done = leave_out([&](const BatchInput& input) { return folder_->is_done(input); });
   if (done > 0)
     spdlog::info("skipped {} of {}: already done in {}", done, done + inputs_.size(), options.folder.string());
 }
 
 Batch::~Batch() = default;
+
+int Batch::leave_out(const std::function<bool(const BatchInput&)>& is_done) {
+  return static_cast<int>(std::erase_if(inputs_, [&](const BatchInput& input) {
+    stop_if_cancelled(input);
+    return is_done(input);
+  }));
+}
 
 bool Batch::may_be_live(const BatchInput& input) const {
   std::error_code absent;

@@ -44,6 +44,8 @@ class Batch {
 
   /// Those that are left for this shard to do.
   const std::vector<BatchInput>& inputs() const { return inputs_; }
+  /// Returns how many were left out.
+  int leave_out(const std::function<bool(const BatchInput&)>& is_done);
   Lanes lanes(int threads, bool one_at_a_time) const;
 
   /// What the work on one input is given.

@@ -1,12 +1,14 @@
 #include "stillwatch/pipeline/discover_job.h"
 
+#include <map>
 #include <set>
 #include <utility>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/gatherer.h"
-#include "stillwatch/media/inputs.h"
+#include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/discovery_footage.h"
+#include "stillwatch/pipeline/locate_job.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -22,21 +24,23 @@ discover::Footage footage_of(const std::string& input, const LocateOptions& opti
 /// Goes through inputs, and saves what is finished from time to time.
 class Collector {
  public:
-  Collector(const DiscoverJob& job, DiscoverSummary& summary)
-      : folder_(job.folder), summary_(summary), locator_(job.locate), describer_(job.locate.detector.runtime) {
+  Collector(const std::filesystem::path& folder, const LocateOptions& options, DiscoverSummary& summary)
+      : folder_(folder), summary_(summary), locator_(options), describer_(options.detector.runtime) {
     describer_.load();
   }
 
-  void collect(const std::string& input, const discover::Footage& footage, const Progress& progress) {
+  void collect(const Batch::Turn& turn, const discover::Footage& footage) {
     discover::Gatherer gatherer(describer_);
     std::vector<discover::SeenTrack> tracks;
     const auto keep = [&](std::vector<discover::SeenTrack> ended) {
       std::ranges::move(ended, std::back_inserter(tracks));
     };
     const auto hand_over = [&] {
-      summary_.new_tracks += static_cast<int>(tracks.size());
-      unsaved_.push_back({footage, std::exchange(tracks, {})});
-      if (wall_seconds() >= saved_at_ + kSaveSeconds) save();
+      turn.pass_on([this, gathered = Gathered{footage, std::exchange(tracks, {})}]() mutable {
+        summary_.new_tracks += static_cast<int>(gathered.tracks.size());
+        unsaved_.push_back(std::move(gathered));
+        if (wall_seconds() >= saved_at_ + kSaveSeconds) save();
+      });
     };
     const bool is_camera = footage.path.empty();
     const auto look = [&](const Located& located, const image::Picture& picture) {
@@ -44,14 +48,18 @@ class Collector {
       // A file is added whole or not at all, so that it can be given again. A camera cannot.
       if (is_camera && !tracks.empty()) hand_over();
     };
+    const auto finish = [&] {
+      keep(gatherer.finish());
+      if (!is_camera || !tracks.empty()) hand_over();
+    };
     try {
-      locator_.run_every_look(input, look, progress);
-    } catch (const InputError& error) {
-      summary_.failures.emplace_back(error.what());
-      if (!is_camera) return;
+      locator_.run_every_look(turn.input.path, look, turn.progress);
+    } catch (const InputError&) {
+      if (is_camera) finish();
+      throw;
     }
-    keep(gatherer.finish());
-    if (!is_camera || !tracks.empty()) hand_over();
+    if (!is_camera) turn.progress(turn.input.path, 1, 1);  // Ctrl-C may have ended the file early.
+    finish();
   }
 
   void save() {
@@ -74,28 +82,29 @@ DiscoverSummary run_job(const DiscoverJob& job, const Progress& progress) {
   require(job.locate.method == LocateMethod::automatic, "discover needs tracks, which --method paper does not give");
   require(job.locate.names.empty(), "discover takes no --names: it uses those in its --output folder");
   job.grouping.check();
-  const std::vector<std::string> inputs = media::expand_inputs(job.inputs);
+  Batch batch(job.inputs, {}, job.locate.read);
   const DiscoveryFolder folder(job.folder);
   DiscoverSummary summary;
   bool watched_camera = false;
-  if (!inputs.empty()) {
-    Collector collector(job, summary);
-    folder.create();
+  if (!job.inputs.empty()) {
     std::set<std::string> known;
-    const discover::Catalogue before = folder.catalogue();
-    for (const discover::Footage& footage : before.footage) known.insert(footage.key);
+    if (std::filesystem::exists(folder.groups_path())) {
+      const discover::Catalogue before = folder.catalogue();
+      for (const discover::Footage& footage : before.footage) known.insert(footage.key);
+    }
+    std::map<std::string, discover::Footage> footage_by_path;
+    summary.skipped = batch.leave_out([&](const BatchInput& input) {
+      const discover::Footage& footage = footage_by_path[input.path] = footage_of(input.path, job.locate);
+      watched_camera = watched_camera || footage.path.empty();
+      return !known.insert(footage.key).second;
+    });
+    LocateOptions options = job.locate;
+    const Lanes lanes = share_threads(batch, options);
+    Collector collector(job.folder, options, summary);
+    folder.create();
+    const auto work = [&](const Batch::Turn& turn) { collector.collect(turn, footage_by_path.at(turn.input.path)); };
     try {
-      for (size_t i = 0; i < inputs.size(); ++i) {
-        const discover::Footage footage = footage_of(inputs[i], job.locate);
-        watched_camera = watched_camera || footage.path.empty();
-        if (!known.insert(footage.key).second) {
-          ++summary.skipped;
-          continue;
-        }
-        collector.collect(inputs[i], footage, [&](std::string_view name, double done, double total) {
-          progress(name, i + (total > 0 ? done / total : 0), static_cast<double>(inputs.size()));
-        });
-      }
+      summary.failures = batch.run(lanes, work, progress);
     } catch (const Error&) {
       collector.save();
       throw;

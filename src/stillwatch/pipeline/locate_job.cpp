@@ -49,19 +49,24 @@ class Tally {
 
 }  // namespace
 
+Lanes share_threads(const Batch& batch, LocateOptions& options, bool one_at_a_time) {
+  const bool carries_over = options.on_look || !options.learned.empty();
+  const Lanes lanes = batch.lanes(options.detector.runtime.threads, one_at_a_time || carries_over);
+  options.detector.runtime.threads = lanes.shared_threads;
+  options.decoder_threads = lanes.own_threads;
+  return lanes;
+}
+
 LocateSummary run_job(const LocateJob& job, const std::function<void(const Located&)>& sink, const Progress& progress) {
   Batch batch(job.inputs, job.batch, job.options.read);
   std::vector<std::string> inputs(batch.inputs().size());
   std::ranges::transform(batch.inputs(), inputs.begin(), &BatchInput::path);
   for (const std::filesystem::path& path : job.outputs) LocatedFile::check(path, inputs);
 
-  // Results that wait their turn cannot keep their pictures, and what is learned goes from each input to the next.
-  LocateOptions options = job.options;
+  // Results that wait their turn cannot keep their pictures.
   const bool shows_pictures = std::ranges::any_of(job.outputs, LocatedFile::shows_pictures);
-  const Lanes lanes =
-      batch.lanes(options.detector.runtime.threads, shows_pictures || options.on_look || !options.learned.empty());
-  options.detector.runtime.threads = lanes.shared_threads;
-  options.decoder_threads = lanes.own_threads;
+  LocateOptions options = job.options;
+  const Lanes lanes = share_threads(batch, options, shows_pictures);
   Locator locator(options);
   std::list<LocatedFile> files;
   for (const std::filesystem::path& path : job.outputs) files.emplace_back(path, locator);

@@ -37,6 +37,9 @@ struct LocateSummary {
   std::map<std::string, StageCost> stages;
 };
 
+/// Chooses the lanes for locating in a batch, and shares the threads of `options` between them.
+Lanes share_threads(const Batch& batch, LocateOptions& options, bool one_at_a_time = false);
+
 /// Gives each result to `sink` and to the outputs, in the order of the inputs. A bad input does not stop the others.
 LocateSummary run_job(const LocateJob& job, const std::function<void(const Located&)>& sink,
                       const Progress& progress = no_progress);

@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <climits>
 #include <sstream>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
+#include "stillwatch/pipeline/fingerprint.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
@@ -19,28 +19,12 @@ constexpr std::string_view kExtension = ".jsonl";
 /// A line of a journal is this number, and then four digests: of the result, and those of its Origin.
 constexpr int kJournalVersion = 1;
 constexpr size_t kDigestLength = 15;
+constexpr int kPieces = 3;
 
 std::string digest_of(std::string_view bytes) { return nets::checksum_of(bytes).substr(0, kDigestLength); }
 
-/// The size, start, middle and end of a file. Unlike its date they survive copying, and a rerun need not read it all.
-std::string sample_of(const fs::path& path) {
-  constexpr uintmax_t kPiece = 16 << 10;
-  std::error_code unreadable;
-  const uintmax_t size = fs::file_size(path, unreadable);
-  if (unreadable) return {};
-  std::string sample = std::to_string(size);
-  std::ifstream stream(path, std::ios::binary);
-  const uintmax_t step = std::max(kPiece, (size - std::min(size, kPiece)) / 2);
-  std::string piece(std::min(size, kPiece), 0);
-  for (uintmax_t start = 0; start < size && start <= 2 * step; start += step) {
-    stream.seekg(static_cast<std::streamoff>(start)).read(piece.data(), std::ssize(piece));
-    sample.append(piece, 0, stream.gcount());
-  }
-  return sample;
-}
-
 std::string digest_of_result(const BatchInput& input, const fs::path& result) {
-  return digest_of(input.name + '\0' + sample_of(result));
+  return digest_of(input.name + '\0' + fingerprint_of(result, kPieces));
 }
 
 }  // namespace
@@ -94,7 +78,8 @@ fs::path ResultsFolder::path_of(const BatchInput& input) const {
 }
 
 ResultsFolder::Origin ResultsFolder::origin_of(const BatchInput& input) const {
-  return {digest_of(fs::absolute(input.path).lexically_normal().string()), digest_of(sample_of(input.path)), settings_};
+  return {digest_of(fs::absolute(input.path).lexically_normal().string()),
+          digest_of(fingerprint_of(input.path, kPieces)), settings_};
 }
 
 bool ResultsFolder::is_done(const BatchInput& input) const {

@@ -111,13 +111,13 @@ TEST_F(BatchTest, AFileWhoseReaderWasCancelledIsNotDone) {
 }
 
 TEST_F(BatchTest, WhatHasChangedOrIsSpoiltIsDoneAgain) {
-  std::string recording(100'000, 'a');
+  std::string recording(400'000, 'a');
   for (const char* name : {"a", "b", "c", "d", "e"}) put(std::string("in/") + name + ".mp4", recording);
   ASSERT_EQ(copy_from("in").size(), 5);
   EXPECT_THAT(copy_from("in"), IsEmpty());
 
   put("in/a.mp4", recording + "more");
-  put("in/b.mp4", recording.replace(50'000, 1, "b"));
+  put("in/b.mp4", recording.replace(200'000, 1, "b"));
   fs::resize_file(scratch / "out/c.mp4.jsonl", 4096);
   fs::remove(scratch / "out/d.mp4.jsonl");
   std::ofstream(scratch / "out/.stillwatch-done-0-of-1", std::ios::app) << "\n1 cut sh";
