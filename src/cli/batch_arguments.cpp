@@ -7,6 +7,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
+#include "stillwatch/pipeline/discovery_folder.h"
 #include "stillwatch/pipeline/results_folder.h"
 
 namespace stillwatch::cli {
@@ -22,8 +23,10 @@ std::string settings_of(const GivenOptions& given) {
     if (free_to_change.contains(name)) continue;
     settings += name + '\n';
     for (const std::string& value : values) {
+      const auto file =
+          name == "--names" ? pipeline::DiscoveryFolder(value).groups_path() : std::filesystem::path(value);
       std::error_code absent;
-      settings += (std::filesystem::is_regular_file(value, absent) ? nets::checksum_of_file(value) : value) + '\n';
+      settings += (std::filesystem::is_regular_file(file, absent) ? nets::checksum_of_file(file) : value) + '\n';
     }
   }
   return settings;

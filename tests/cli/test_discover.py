@@ -158,6 +158,13 @@ def test_files_side_by_side_give_the_same_groups(stillwatch, tmp_path):
     assert groups_in(tmp_path / "1") == groups_in(tmp_path / "3") != []
 
 
+def test_results_made_with_other_names_are_not_taken_for_done(stillwatch, named, later, tmp_path):
+    locate = ("locate", later.path, *FAST, "--end", 1, "--names", named, "--output", tmp_path / "results")
+    assert stillwatch.records(*locate) != [] == stillwatch.records(*locate)
+    stillwatch.run("name", named, f"{groups_in(named)[0]['id']}=cart")
+    assert "other options" in stillwatch.error(*locate, status=2)
+
+
 def test_a_stray_moves(stillwatch, named):
     stray = groups_in(named)[0]["tracks"][0]["id"]
     stillwatch.run("name", named, "--move", f"{stray}=2")
