@@ -8,6 +8,7 @@ import subprocess
 from urllib.parse import quote
 
 import numpy as np
+import pytest
 from rig import AWKWARD_NAME, PASSWORD, WebServer, camera, eventually, send_mjpeg, table, toml
 
 LINE = {"name": "=gate'; DROP TABLE events", "points": [[0.5, 0], [0.5, 1]]}
@@ -122,6 +123,15 @@ def test_layouts_apply_at_once_and_outlast_a_restart(serve, tmp_path, passing):
     assert (cleared["lines"], cleared["privacy"], len(cleared["fixed_privacy"])) == ([], [], 1)
 
 
+@pytest.mark.slow
+def test_a_gathered_thumbnail_is_black_under_a_privacy_mask(serve, passing):
+    service = serve(config=camera(url=passing, privacy=[0, 0.47, 1, 0.04]))  # A stripe across the thing's upper half.
+    service.ask("PUT", "/api/groups/gathering", {"on": True}, status=204)
+    (group, *_) = eventually(lambda: service.get("/api/groups")["groups"], 60)
+    rows = grey_of(service.get(f"/api/tracks/{group['tracks'][0]['id']}/thumbnail.jpg")).max(axis=1)
+    assert rows[10:50].min() < 20 < 80 < rows[50:90].min()
+
+
 def test_cameras_are_added_by_url_and_removed(serve, running, tmp_path, jpegs, quiet):
     url = running(WebServer(lambda handler: send_mjpeg(handler, jpegs * 100))).url("/video", f"admin:{PASSWORD}@")
     service = serve(quiet)
@@ -169,6 +179,7 @@ def test_other_web_sites_and_oversized_requests_are_refused(serve, quiet):
     assert "more than 10000 keys" in service.ask("PUT", path, dict.fromkeys(range(10_001), 0), status=400)["error"]
     service.ask("PUT", path, {"zones": [{}] * 60_000}, status=400)
     service.get("/healthz", headers={"Cookie": "a" * 9000}, status=400)
+    service.get("/healthz", headers={f"X-{n}": "a" for n in range(101)}, status=400)
     service.get("/" + "a" * 5000, status=414)
     service.ask("PATCH", path, {}, status=405)
 
