@@ -14,6 +14,24 @@
 #include "stillwatch/pipeline/flow_files.h"
 
 namespace stillwatch::pipeline {
+namespace {
+
+/// Goes on past inputs that cannot be read. The last of those is thrown, and the others are logged.
+void for_each_input(size_t count, const std::function<void(size_t)>& read, const std::function<void(size_t)>& failed) {
+  std::optional<std::string> failure;
+  for (size_t i = 0; i < count; ++i) {
+    try {
+      read(i);
+    } catch (const InputError& error) {
+      if (failure) spdlog::error("{}", *failure);
+      failure = error.what();
+      failed(i);
+    }
+  }
+  if (failure) throw InputError("{}", *failure);
+}
+
+}  // namespace
 
 void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sink, const Progress& progress) {
   require(!job.inputs.empty(), "flow needs an input");
@@ -28,8 +46,9 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
   int64_t stills = 0;
   const auto go_through = [&](size_t i) {
     const std::string name = media::redacted(inputs[i]);
+    ++stills;  // One that cannot be read keeps its number.
     media::Reader reader(inputs[i], job.read);
-    stills = reader.is_still() ? stills + 1 : 0;
+    if (!reader.is_still()) stills = 0;
     if (stills <= 1) farneback.restart();
     while (const std::optional<image::Frame> frame = reader.next()) {
       if (reader.is_still()) {
@@ -48,21 +67,10 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
       sink({++pairs, name, stills > 0 ? stills - 1 : frame->index, frame->time, size, statistics_of(*field), seconds});
     }
   };
-
-  std::optional<std::string> failure;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const int64_t stills_before = stills;
-    try {
-      go_through(i);
-    } catch (const InputError& error) {
-      if (failure) spdlog::error("{}", *failure);
-      failure = error.what();
-      // A bad still keeps its number in the sequence, and no pair spans it.
-      stills = media::is_still_name(inputs[i]) ? stills_before + 1 : 0;
-      farneback.restart();
-    }
-  }
-  if (failure) throw InputError("{}", *failure);
+  for_each_input(inputs.size(), go_through, [&](size_t i) {
+    if (!media::is_still_name(inputs[i])) stills = 0;
+    farneback.restart();
+  });
   if (pairs == 0) throw Error("{}: flow needs two frames of one size in a row", media::redacted(job.inputs.front()));
   if (files) files->commit();
 }
