@@ -4,7 +4,7 @@
 #include <numeric>
 #include <span>
 
-#include "stillwatch/discover/quantile.h"
+#include "stillwatch/core/quantile.h"
 #include "stillwatch/discover/track.h"
 #include "stillwatch/fit/random.h"
 
@@ -137,7 +137,7 @@ class Hierarchy {
     if (life < branch.best_life) return;
     std::vector<float> cores;
     for (const int point : branch.members) cores.push_back(cores_[point]);
-    const float usual_gap = quantile(cores, 0.5F);
+    const float usual_gap = median(cores);
     if (gap < options_.separation * usual_gap || width_of(branch.members) > options_.widest) return;
     branch.best = {{branch.members, usual_gap}};
     branch.best_life = life;
@@ -150,7 +150,7 @@ class Hierarchy {
     }
     std::vector<float> distances;
     for (const int point : members) distances.push_back(distance_between(points_[point], mean));
-    return quantile(distances, 0.5F);
+    return median(distances);
   }
 
   const Matrix& points_;

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/quantile.h"
 #include "stillwatch/discover/describer.h"
 #include "stillwatch/discover/outline.h"
-#include "stillwatch/discover/quantile.h"
 #include "stillwatch/fit/trainer.h"
 
 namespace stillwatch::discover {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "stillwatch/discover/quantile.h"
+#include "stillwatch/core/quantile.h"
 
 namespace stillwatch::discover {
 namespace {
@@ -33,9 +33,9 @@ Ground ground_between(const cv::Mat& pixels, const cv::Rect& inner, const cv::Re
         if (!inner.contains(cv::Point(x, y))) values.push_back(pixels.at<cv::Vec3b>(y, x)[channel]);
       }
     }
-    ground.colour[channel] = quantile(values, 0.5F);
+    ground.colour[channel] = median(values);
     for (float& value : values) value = std::abs(value - ground.colour[channel]);
-    ground.deviation[channel] = 1.5F * quantile(values, 0.5F) + kNoise[channel];
+    ground.deviation[channel] = 1.5F * median(values) + kNoise[channel];
   }
   return ground;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "stillwatch/core/quantile.h"
+
 namespace stillwatch::events {
 namespace {
 
@@ -30,10 +32,8 @@ cv::Mat detail_of(const cv::Mat& grey) {
 
 /// Whether two looks share hardly an edge. The noise of a dark picture makes edges too, but never the same ones.
 bool is_featureless(const cv::Mat& detail, const cv::Mat& before) {
-  std::vector<float> changes = cv::Mat(cv::abs(detail - before)).reshape(1, 1);
-  const auto median = changes.begin() + std::ssize(changes) / 2;
-  std::ranges::nth_element(changes, median);
-  const double contrast = kEdgeContrast + std::min<double>(*median, kMaxNoise);
+  const double noise = median(cv::Mat(cv::abs(detail - before)).reshape(1, 1));
+  const double contrast = kEdgeContrast + std::min<double>(noise, kMaxNoise);
   const int edges =
       cv::countNonZero(cv::min(detail, before) > contrast) + cv::countNonZero(cv::max(detail, before) < -contrast);
   return edges < kBlindEdgeShare * kCoarse.area();

@@ -4,6 +4,8 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "stillwatch/core/quantile.h"
+
 namespace stillwatch::locate {
 namespace {
 
@@ -54,9 +56,7 @@ cv::Mat colour_distance(const cv::Mat& now, const cv::Mat& background) {
 int typical_value(const cv::Mat& pixels) {
   cv::Mat_<uint8_t> sample;
   cv::resize(pixels, sample, {24, 16}, 0, 0, cv::INTER_NEAREST);
-  uint8_t* middle = sample.data + sample.total() / 2;
-  std::nth_element(sample.data, middle, sample.data + sample.total());
-  return *middle;
+  return static_cast<int>(median({sample.begin(), sample.end()}));
 }
 
 }  // namespace
@@ -81,12 +81,11 @@ float Background::match_exposure(const cv::Mat& grey) {
     }
   }
   if (gains.size() < 16) return 1;
-  const auto middle = gains.begin() + std::ssize(gains) / 2;
-  std::ranges::nth_element(gains, middle);
-  if (std::abs(*middle - 1) < 0.015F) return 1;
-  mean_[0] = cv::min(mean_[0] * *middle, 255);
+  const float gain = median(std::move(gains));
+  if (std::abs(gain - 1) < 0.015F) return 1;
+  mean_[0] = cv::min(mean_[0] * gain, 255);
   round_means();
-  return *middle;
+  return gain;
 }
 
 void Background::shift(cv::Point by, const Planes& now) {

@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "stillwatch/core/quantile.h"
 #include "stillwatch/image/picture.h"
 
 namespace stillwatch::locate {
@@ -79,12 +80,6 @@ std::optional<cv::Point> best_fit(const cv::Mat& before, const std::vector<cv::P
     }
   }
   return costs(best) < kClearFit * mean ? std::optional(best) : std::nullopt;
-}
-
-float median(std::vector<float> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 struct Step {

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "stillwatch/core/quantile.h"
+
 namespace stillwatch::locate {
 
 int Restlessness::cell_of(Point point, int dx, int dy) const {
@@ -21,9 +23,7 @@ void Restlessness::fade(double seconds) {
   constexpr double kMemorySeconds = 30;
   const auto kept = static_cast<float>(std::exp(-seconds / kMemorySeconds));
   for (float& count : false_starts_) count *= kept;
-  auto sorted = false_starts_;
-  std::ranges::nth_element(sorted, sorted.begin() + sorted.size() / 2);
-  everywhere_ = sorted[sorted.size() / 2];
+  everywhere_ = median({false_starts_.begin(), false_starts_.end()});
 }
 
 float Restlessness::at(const Box& box) const { return false_starts_[cell_of(box.centre(), 0, 0)]; }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace stillwatch::discover {
+namespace stillwatch {
 
 /// The value that `share` of the others lie below. There must be some.
 inline float quantile(std::vector<float> values, float share) {
@@ -12,4 +12,6 @@ inline float quantile(std::vector<float> values, float share) {
   return *place;
 }
 
-}  // namespace stillwatch::discover
+inline float median(std::vector<float> values) { return quantile(std::move(values), 0.5F); }
+
+}  // namespace stillwatch
