@@ -1,6 +1,7 @@
 #include "stillwatch/locate/tracking_method.h"
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/image/without_ipp.h"
 #include "stillwatch/locate/student/answers.h"
 #include "stillwatch/locate/student/school.h"
 #include "stillwatch/locate/tracking/attention.h"
@@ -27,6 +28,7 @@ TrackingMethod::TrackingMethod(const TrackingOptions& options, Selection selecti
 TrackingMethod::~TrackingMethod() = default;
 
 std::vector<Object> TrackingMethod::look(const image::Frame& frame, bool reported) {
+  const image::WithoutIpp without_ipp;
   if (const Size size = frame.picture->size(); !tracker_ || tracker_->picture_size() != size) {
     tracker_ = std::make_unique<Tracker>(size, tracker_ ? tracker_->last_id() : 0, resources_.pool, resources_.times);
     if (school_) school_->distrust(frame.time);

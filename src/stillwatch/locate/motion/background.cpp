@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "stillwatch/core/quantile.h"
+#include "stillwatch/locate/motion/per_pixel.h"
 
 namespace stillwatch::locate {
 namespace {
@@ -28,6 +29,12 @@ cv::Mat stretched(const cv::Mat& mask, const cv::Mat& like) {
   return result;
 }
 
+uint8_t distance_from_range(uint8_t value, uint8_t low, uint8_t high) {
+  return std::max<uint8_t>(std::max(low, value) - value, value - std::min(high, value));
+}
+
+uint8_t mark(bool is_set) { return is_set ? 255 : 0; }
+
 /// How far each pixel lies outside the range of its background's neighbours, so that half a pixel of tremor, or a
 /// codec's ringing, makes no outline.
 cv::Mat distance_outside(const cv::Mat& now, const cv::Mat& background) {
@@ -36,20 +43,17 @@ cv::Mat distance_outside(const cv::Mat& now, const cv::Mat& background) {
   cv::Mat high;
   cv::erode(background, low, cross);
   cv::dilate(background, high, cross);
-  cv::subtract(low, now, low);
-  cv::subtract(now, high, high);
-  return cv::max(low, high);
+  return per_pixel([](auto... values) { return distance_from_range(values...); }, now, low, high);
 }
 
 /// Where the colour is neither the background's nor that of the background in shade, which is nearer to grey.
 cv::Mat colour_distance(const cv::Mat& now, const cv::Mat& background) {
   cv::Mat shaded;
   background.convertTo(shaded, CV_8U, 0.6, 0.4 * 128);
-  cv::Mat below;
-  cv::Mat above;
-  cv::subtract(cv::min(background, shaded), now, below);
-  cv::subtract(now, cv::max(background, shaded), above);
-  return cv::max(below, above);
+  const auto distance = [](uint8_t value, uint8_t lit, uint8_t dim) {
+    return distance_from_range(value, std::min(lit, dim), std::max(lit, dim));
+  };
+  return per_pixel(distance, now, background, shaded);
 }
 
 /// The median of a sample of an 8-bit image.
@@ -83,7 +87,7 @@ float Background::match_exposure(const cv::Mat& grey) {
   if (gains.size() < 16) return 1;
   const float gain = median(std::move(gains));
   if (std::abs(gain - 1) < 0.015F) return 1;
-  mean_[0] = cv::min(mean_[0] * gain, 255);
+  cv::threshold(mean_[0] * gain, mean_[0], 255, 0, cv::THRESH_TRUNC);
   round_means();
   return gain;
 }
@@ -111,19 +115,26 @@ Background::Difference Background::compare(const Planes& now, float threshold) {
   cv::Mat deviation;
   cv::sqrt(variance_, deviation);
   deviation.convertTo(limit_, CV_8U, kDeviations);
-  limit_ = cv::max(limit_, threshold);
+  const auto least = cv::saturate_cast<uint8_t>(threshold);
+  limit_ = per_pixel([least](uint8_t limit) { return std::max(limit, least); }, limit_);
 
   cv::Mat colour_limit;
   stretched(limit_, now[1]).convertTo(colour_limit, CV_8U, kColourThresholdShare);
-  const cv::Mat colour = cv::max(colour_distance(now[1], rounded_[1]), colour_distance(now[2], rounded_[2]));
+  const cv::Mat colour = per_pixel([](uint8_t blue, uint8_t red) { return std::max(blue, red); },
+                                   colour_distance(now[1], rounded_[1]), colour_distance(now[2], rounded_[2]));
   // In the dark, colour can be far noisier than brightness.
-  const cv::Mat recoloured = stretched(colour > cv::max(colour_limit, 4.0 * typical_value(colour)), now[0]);
+  const auto noise = cv::saturate_cast<uint8_t>(4 * typical_value(colour));
+  const auto stands_out = [noise](uint8_t distance, uint8_t limit) { return mark(distance > std::max(limit, noise)); };
+  const cv::Mat recoloured = stretched(per_pixel(stands_out, colour, colour_limit), now[0]);
 
   cv::Mat darkest;
   rounded_[0].convertTo(darkest, CV_8U, kDarkestShadow);
-  const cv::Mat relit = distance_ > limit_;
-  differs_ = relit | recoloured;
-  return {differs_, recoloured | (relit & ((now[0] > rounded_[0]) | (now[0] < darkest)))};
+  const auto differs = [](uint8_t distance, uint8_t limit, uint8_t other) { return mark(distance > limit) | other; };
+  differs_ = per_pixel(differs, distance_, limit_, recoloured);
+  const auto is_solid = [](uint8_t differing, uint8_t coloured, uint8_t value, uint8_t ground, uint8_t shade) {
+    return coloured | (differing & (mark(value > ground) | mark(value < shade)));
+  };
+  return {differs_, per_pixel(is_solid, differs_, recoloured, now[0], rounded_[0], darkest)};
 }
 
 void Background::learn(const Planes& now, const cv::Mat& changed, const std::vector<cv::Rect>& occupied,
@@ -134,10 +145,14 @@ void Background::learn(const Planes& now, const cv::Mat& changed, const std::vec
   // Clipped, so that one unnoticed passer-by does not blind the pixel, while a branch that keeps returning does.
   cv::Mat clipped;
   limit_.convertTo(clipped, CV_8U, 1.5);
-  cv::Mat(cv::min(distance_, clipped)).convertTo(clipped, CV_32F);
+  per_pixel([](uint8_t a, uint8_t b) { return std::min(a, b); }, distance_, clipped).convertTo(clipped, CV_32F);
   cv::accumulateWeighted(clipped.mul(clipped), variance_, std::min(seconds / kVarianceSeconds, 0.1), free);
 
-  settled_ = (settled_ + std::max(cvRound(seconds * 10), 1)) & differs_ & ~changed & free;
+  const auto tenths = static_cast<uint8_t>(std::clamp(cvRound(seconds * 10), 1, kSettledTenths));
+  const auto settle = [tenths](uint8_t so_far, uint8_t differs, uint8_t changes, uint8_t is_free) {
+    return (std::min(so_far, uint8_t{kSettledTenths}) + tenths) & differs & ~changes & is_free;
+  };
+  settled_ = per_pixel(settle, settled_, differs_, changed, free);
   const cv::Mat taken_over = settled_ >= kSettledTenths;
   const bool takes_over = cv::countNonZero(taken_over) > 0;
   if (takes_over) variance_.setTo(0, taken_over);

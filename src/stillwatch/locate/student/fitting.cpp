@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "stillwatch/fit/trainer.h"
+#include "stillwatch/image/without_ipp.h"
 
 namespace stillwatch::locate {
 namespace {
@@ -127,6 +128,7 @@ void Fitting::add_examples(const Lesson& lesson, Batch& batch) {
 }
 
 void Fitting::run_round(ThreadPool& pool) {
+  const image::WithoutIpp without_ipp;
   Batch batch;
   for (int i = 0; i < kLessonsPerRound; ++i) add_examples(*lessons_[random_.next() % lessons_.size()], batch);
   const float left = 1 - static_cast<float>(round_) / rounds_;
