@@ -142,25 +142,29 @@ void Background::learn(const Planes& now, const cv::Mat& changed, const std::vec
   cv::Mat free(now[0].size(), CV_8U, cv::Scalar(255));
   for (const cv::Rect& area : occupied) free(area) = 0;
 
-  // Clipped, so that one unnoticed passer-by does not blind the pixel, while a branch that keeps returning does.
-  cv::Mat clipped;
-  limit_.convertTo(clipped, CV_8U, 1.5);
-  per_pixel([](uint8_t a, uint8_t b) { return std::min(a, b); }, distance_, clipped).convertTo(clipped, CV_32F);
-  cv::accumulateWeighted(clipped.mul(clipped), variance_, std::min(seconds / kVarianceSeconds, 0.1), free);
-
   const auto tenths = static_cast<uint8_t>(std::clamp(cvRound(seconds * 10), 1, kSettledTenths));
   const auto settle = [tenths](uint8_t so_far, uint8_t differs, uint8_t changes, uint8_t is_free) {
     return (std::min(so_far, uint8_t{kSettledTenths}) + tenths) & differs & ~changes & is_free;
   };
   settled_ = per_pixel(settle, settled_, differs_, changed, free);
-  const cv::Mat taken_over = settled_ >= kSettledTenths;
-  const bool takes_over = cv::countNonZero(taken_over) > 0;
-  if (takes_over) variance_.setTo(0, taken_over);
-  for (size_t i = 0; i < mean_.size(); ++i) {
-    cv::accumulateWeighted(now[i], mean_[i], std::min(seconds / kMeanSeconds, 0.2),
-                           i == 0 ? free : stretched(free, now[i]));
-    if (takes_over) cv::accumulateWeighted(now[i], mean_[i], 1, i == 0 ? taken_over : stretched(taken_over, now[i]));
-  }
+
+  const auto variance_gain = static_cast<float>(std::min(seconds / kVarianceSeconds, 0.1));
+  const auto learn_variance = [variance_gain](float variance, uint8_t distance, uint8_t limit, uint8_t is_free,
+                                              uint8_t settled) {
+    // Clipped, so that one unnoticed passer-by does not blind the pixel, while a branch that keeps returning does.
+    const float clipped = std::min<float>(distance, 1.5F * limit);
+    return (variance + (is_free & 1) * variance_gain * (clipped * clipped - variance)) * (settled < kSettledTenths);
+  };
+  update_per_pixel(variance_, learn_variance, distance_, limit_, free, settled_);
+
+  const auto mean_gain = static_cast<float>(std::min(seconds / kMeanSeconds, 0.2));
+  const auto learn_mean = [mean_gain](float mean, uint8_t value, uint8_t is_free, uint8_t settled) {
+    return mean + std::max<float>((is_free & 1) * mean_gain, settled >= kSettledTenths) * (value - mean);
+  };
+  update_per_pixel(mean_[0], learn_mean, now[0], free, settled_);
+  const cv::Mat half_free = stretched(free, now[1]);
+  const cv::Mat half_settled = stretched(settled_, now[1]);
+  for (size_t i = 1; i < mean_.size(); ++i) update_per_pixel(mean_[i], learn_mean, now[i], half_free, half_settled);
   round_means();
 }
 

@@ -16,4 +16,13 @@ cv::Mat per_pixel(Rule rule, const cv::Mat& first, const Others&... others) {
   return result;
 }
 
+/// The same in place, for an image of floats. `rule` gets a pixel's old value first.
+template <class Rule, class... Others>
+void update_per_pixel(cv::Mat& values, Rule rule, const Others&... others) {
+  const auto update_row = [rule, width = values.cols](float* __restrict row, const auto*... sources) {
+    for (int x = 0; x < width; ++x) row[x] = rule(row[x], sources[x]...);
+  };
+  for (int y = 0; y < values.rows; ++y) update_row(values.ptr<float>(y), others.ptr(y)...);
+}
+
 }  // namespace stillwatch::locate
