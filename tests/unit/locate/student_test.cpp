@@ -140,7 +140,7 @@ TEST(Student, TheTeacherTakesOverWhenTheyDisagreeAndTheMistakesAreFedBack) {
   EXPECT_FALSE(watched.by_student(30));
   EXPECT_THAT(watched.news, Contains(HasSubstr("the teacher takes over")));
   EXPECT_THAT(watched.kept.value().student.labels, testing::ElementsAre("car", "person"));
-  EXPECT_TRUE(watched.by_student(99));
+  EXPECT_TRUE(watched.by_student(99)) << testing::PrintToString(watched.news);
   EXPECT_EQ(watched.results.back().objects.at(0).label, "person");
 }
 
@@ -157,6 +157,15 @@ TEST(Student, WhatItHasNeverSeenGetsTheTeachersLabel) {
     }
     EXPECT_THAT(labels, testing::ElementsAre("bus")) << frame;
   }
+}
+
+TEST(Student, ExpectsLargerThingsNearerThanItHasSeenAny) {
+  std::vector<Box> examples;
+  for (int row = 0; row < 40; ++row) {
+    const float y = 0.2F + 0.01F * row;
+    examples.push_back(Box::around({0.5F, y}, 0.1F * y, 0.3F * y));
+  }
+  EXPECT_NEAR(Shapes(examples).usual_at({50, 85}, {100, 100}).height, 0.3F * 85, 2);
 }
 
 TEST(Student, LessonsHoldNothingOfAMaskedRegion) {

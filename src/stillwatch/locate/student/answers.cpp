@@ -16,7 +16,7 @@ constexpr double kSilentSeconds = 4;
 constexpr double kStandingSeconds = 2.5;
 constexpr float kSpeckShare = 0.02F;
 /// Things that the student has never seen get middling scores.
-constexpr float kSureBelief = 0.8F;
+constexpr float kSureBelief = 0.7F;
 /// With fewer sightings, a track may be the student's own mistake.
 constexpr int kSightingsToLast = 3;
 constexpr double kCoveredSeconds = 0.9;
@@ -98,7 +98,8 @@ Tracks unexplained_tracks(const Tracker& tracker) {
 
 Tracks all_in_doubt(Tracks tracks) {
   for (Track& track : tracks) {
-    if (track.is_named() && (!track.parked || !track.opinion.checked)) track.opinion.doubt = 1;
+    if (track.is_named() && (!track.parked || !track.opinion.checked || track.opinion.misses > 0))
+      track.opinion.doubt = 1;
   }
   return tracks;
 }

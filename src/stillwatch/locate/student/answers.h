@@ -17,8 +17,8 @@ bool has_doubtful_cluster(const Tracks& tracks, double time);
 /// What has turned up, moves or has gone that the student does not account for, in doubt so that Attention shows it.
 Tracks unexplained_tracks(const Tracker& tracker);
 
-/// The tracks with every object in doubt that moves or that only the student has seen, so that Attention shows them
-/// all.
+/// The tracks with every object in doubt that moves, that only the student has seen or that the teacher last missed, so
+/// that Attention shows them all.
 Tracks all_in_doubt(Tracks tracks);
 
 }  // namespace stillwatch::locate

@@ -13,8 +13,8 @@ constexpr size_t kMostLessonBytes = size_t{24} << 20;
 constexpr double kLessonGap = 0.35;
 
 /// Audits grow rarer while they go well.
-constexpr double kFirstAuditGap = 4;
-constexpr double kLastAuditGap = 15;
+constexpr double kFirstAuditGap = 5;
+constexpr double kLastAuditGap = 20;
 constexpr double kWorriedAuditGap = 1;
 /// The audits that count are about those of the teacher's latest so many boxes.
 constexpr double kRememberedBoxes = 25;
@@ -62,6 +62,7 @@ void School::take(Lesson lesson, double time, bool checked) {
   const bool follows_objects = !lessons_.empty() && !lessons_.back()->objects.empty();
   if (lesson.changes.patches.empty() || (lesson.objects.empty() && !lesson.mistaken && !follows_objects)) return;
   if (!lesson.objects.empty()) news_.seconds += std::min(gap, 1.0);
+  ++news_.lessons;
   news_.objects += static_cast<int>(lesson.objects.size());
   lessons_.push_back(std::make_shared<const Lesson>(std::move(lesson)));
   if (fitting_) held_out_.push_back(lessons_.back());
@@ -124,6 +125,10 @@ void School::start_fitting_if_due(double time) {
     return;
   tell(time, fmt::format("fitting a student to {} frames", lessons_.size()));
   fitting_.emplace(lessons_, kRounds * std::min(patience, 3));
+  // What the camera sees now must outweigh the earlier lessons, where the two disagree.
+  const auto recent = std::min<ptrdiff_t>(news_.lessons, std::ssize(lessons_));
+  for (ptrdiff_t weight = recent; recent > 0 && weight < std::ssize(lessons_) - recent; weight += recent)
+    fitting_->add({lessons_.end() - recent, lessons_.end()});
   ++fits_;
   news_ = {};
   credit_ = 0;

@@ -65,6 +65,7 @@ class School {
   std::optional<float> object_size_;
   /// Since the last fit began or the student last answered: objects, and seconds in which there were some.
   struct {
+    int lessons = 0;
     int objects = 0;
     double seconds = 0;
   } news_;

@@ -28,14 +28,46 @@ void thin_evenly(std::vector<Box>& boxes, size_t most) {
   boxes.resize(most);
 }
 
-/// The few shapes that stand for most of the examples nearest to a point.
-std::vector<Box> shapes_near(Point point, std::vector<Box> examples) {
-  // Size goes with the distance from the camera, and so mostly with the height in the picture.
+/// Size goes with the distance from the camera, and so, on level ground, with the height in the picture.
+class Perspective {
+ public:
+  /// Fits a straight line, by least squares.
+  explicit Perspective(const std::vector<Box>& examples) {
+    const auto count = static_cast<float>(examples.size());
+    for (const Box& box : examples) {
+      mean_y_ += box.centre().y / count;
+      mean_size_ += std::sqrt(box.area()) / count;
+    }
+    float covariance = 0;
+    float variance = 1e-3F;  // Examples in one row say nothing of the others.
+    for (const Box& box : examples) {
+      covariance += (box.centre().y - mean_y_) * (std::sqrt(box.area()) - mean_size_) / count;
+      variance += std::pow(box.centre().y - mean_y_, 2.0F) / count;
+    }
+    slope_ = std::max(covariance / variance, 0.0F);
+  }
+
+  /// How much larger the object in `box` would be at height `y`.
+  float growth(const Box& box, float y) const { return std::clamp(size_at(y) / size_at(box.centre().y), 0.6F, 1.6F); }
+
+ private:
+  float size_at(float y) const { return std::max(mean_size_ + slope_ * (y - mean_y_), 0.2F * mean_size_); }
+
+  float mean_y_ = 0;
+  float mean_size_ = 0;
+  float slope_ = 0;
+};
+
+/// The few shapes that stand for most of the examples nearest to a point, as they would look there.
+std::vector<Box> shapes_near(Point point, std::vector<Box> examples, const Perspective& perspective) {
   std::ranges::stable_sort(examples, {}, [&](const Box& box) {
     return std::hypot(box.centre().x - point.x, 2 * (box.centre().y - point.y));
   });
   examples.resize(std::min(examples.size(), kNeighbours));
-  for (Box& box : examples) box = Box::around({}, box.width, box.height);
+  for (Box& box : examples) {
+    const float growth = perspective.growth(box, point.y);
+    box = Box::around({}, growth * box.width, growth * box.height);
+  }
   std::vector<Box> shapes;
   while (shapes.size() < kShapesPerZone && (shapes.empty() || examples.size() > 1)) {
     shapes.push_back(std::ranges::max(examples, {}, [&](const Box& box) {
@@ -52,8 +84,9 @@ std::vector<Box> shapes_near(Point point, std::vector<Box> examples) {
 
 Shapes::Shapes(std::vector<Box> examples) : examples_(std::move(examples)) {
   thin_evenly(examples_, kMostExamples);
+  const Perspective perspective(examples_);
   for (int zone = 0; zone < kZonesAcross * kZonesAcross; ++zone)
-    by_zone_.push_back(shapes_near(zone_at(zone).centre(), examples_));
+    by_zone_.push_back(shapes_near(zone_at(zone).centre(), examples_, perspective));
   std::vector<Box> by_area = examples_;
   std::ranges::sort(by_area, {}, &Box::area);
   median_area_ = by_area[by_area.size() / 2].area();

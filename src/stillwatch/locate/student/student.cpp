@@ -63,13 +63,17 @@ std::vector<Object> Student::detect(const Changes& changes, const std::vector<Bo
   const Channels channels(changes);
   std::vector<Box> boxes = promising(refine(shapes.candidates(changes, channels), channels, changes.size), 0.03F);
   for (const Box& hint : hints) {
-    if (!hint.empty() && channels.foreground_share(hint) > 0.05F) boxes.push_back(hint);
+    // Halfway to the usual size, or a box that is a little too large feeds on its own answers and keeps growing.
+    const Box usual = shapes.usual_at(hint.centre(), changes.size);
+    const Box box =
+        Box::around(hint.centre(), std::sqrt(hint.width * usual.width), std::sqrt(hint.height * usual.height));
+    if (!box.empty() && channels.foreground_share(box) > 0.05F) boxes.push_back(box);
   }
   boxes = promising(refine(boxes, channels, changes.size), 0.1F);
   std::vector<Object> objects = refine(boxes, channels, changes.size);
   for (Object& object : objects) object.box = intersection(object.box, Box::covering(changes.size));
   std::erase_if(objects, [](const Object& object) { return object.score < 0.3F || object.box.empty(); });
-  return suppress_overlaps(std::move(objects), 0.35F);
+  return suppress_overlaps(std::move(objects), 0.3F);
 }
 
 }  // namespace stillwatch::locate
