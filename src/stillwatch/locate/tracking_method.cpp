@@ -92,7 +92,10 @@ void TrackingMethod::ask(const Mosaic& mosaic, const image::Picture& picture) {
     const Box shown = box.rescaled(working, picture.size());
     return size_of(shown) * mosaic.scale_at(shown);
   };
-  tracker_->apply({tidy_sightings(std::move(objects), selection_), pixels_shown}, bar_);
+  const bool is_survey = attention_->is_surveying(tracker_->motion().time);
+  tracker_->apply(
+      {.objects = tidy_sightings(std::move(objects), selection_), .pixels_shown = pixels_shown, .is_survey = is_survey},
+      bar_);
 }
 
 }  // namespace stillwatch::locate

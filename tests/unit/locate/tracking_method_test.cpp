@@ -99,6 +99,39 @@ TEST(Tracking, SomethingThatVanishesIsNoLongerReported) {
     EXPECT_THAT(watched.results[frame].objects, testing::IsEmpty());
 }
 
+TEST(Tracking, FaintSightingsInUnchangedSceneryAreNoArrivals) {
+  /// In each close look it also sees a person, just left of the drum.
+  struct Fanciful : DrumDetector {
+    std::vector<Object> detect(const cv::Mat& rgb, float min_score) const override {
+      std::vector<Object> objects = DrumDetector::detect(rgb, min_score);
+      if (!objects.empty()) {
+        const Box drum = objects[0].box;
+        objects.push_back({{drum.left - 20, drum.top - 20, 12, 16}, Source::network, "person", 0.7F});
+      }
+      return objects;
+    }
+  };
+  const Actor passes{Kind::drum, 0.2F, 0, 1, {{6, {-0.1F, 0.4F}}, {13, {1.1F, 0.4F}}}};
+  const Watched watched = watch({.size = kSmall, .seconds = 14, .actors = {passes}}, std::make_shared<Fanciful>());
+  EXPECT_EQ(watched.tracks.size(), 1);
+}
+
+TEST(Tracking, LookAlikesThatMeetHeadOnKeepTheirIds) {
+  for (const float apart : {0.0F, 0.02F, 0.04F}) {
+    const Actor eastward{Kind::drum, 0.15F, 0, 1, {{0.5, {-0.1F, 0.4F}}, {8, {1.1F, 0.4F}}}};
+    const Actor westward{Kind::drum, 0.15F, 0, 1, {{0.5, {1.1F, 0.4F + apart}}, {8, {-0.1F, 0.4F + apart}}}};
+    const Watched watched = watch({.size = kSmall, .seconds = 7, .actors = {eastward, westward}});
+    const auto westmost = [&](int frame, bool reversed) {
+      const auto left = [&](const Object& object) { return reversed ? -object.box.left : object.box.left; };
+      return std::ranges::min(watched.results[frame].objects, {}, left).track;
+    };
+    ASSERT_EQ(watched.results[12].objects.size(), 2) << apart;
+    ASSERT_EQ(watched.results[32].objects.size(), 2) << apart;
+    EXPECT_EQ(westmost(12, false), westmost(32, true)) << apart;
+    EXPECT_EQ(westmost(12, true), westmost(32, false)) << apart;
+  }
+}
+
 TEST(Tracking, KeepsAnIdBehindAPillar) {
   const auto pillar = [](cv::Mat& rgb, double) { rgb.colRange(140, 185) = cv::Scalar(70, 70, 75); };
   const Actor passes{Kind::wedge, 0.2F, 0, 1, {{0.5, {-0.1F, 0.4F}}, {7, {1.1F, 0.4F}}}};

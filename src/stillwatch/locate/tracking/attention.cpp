@@ -6,6 +6,8 @@ namespace stillwatch::locate {
 namespace {
 
 constexpr int kMaxPixels = 300'000;
+/// The look at the whole picture is rare, and all that stands still depends on it.
+constexpr int kSurveyPixels = 380'000;
 /// However large an object is, it is shown at no less than the scale that gives the whole picture this many pixels.
 constexpr float kOverviewPixels = 170'000;
 /// How large the detector likes an object to be, and the most that enlarging a small one helps.
@@ -15,6 +17,7 @@ constexpr float kLeastMarginPixels = 40;
 
 /// Unspent credit is kept for this long, to meet a rush.
 constexpr double kSavingSeconds = 6;
+constexpr double kSurveySeconds = 5;
 constexpr float kMoverRecheckSeconds = 2;
 constexpr float kParkedRecheckSeconds = 300;
 constexpr float kSureBelief = 0.8F;
@@ -68,9 +71,11 @@ Window Attention::window_on(const Track& track) const {
   return {box.grown(margin, margin), scale};
 }
 
+bool Attention::is_surveying(double time) const { return time - surveyed_at_ <= kSurveySeconds; }
+
 Mosaic Attention::survey() const {
   if (detector_.fixed_size()) return {picture_, picture_};
-  const float scale = std::min(std::sqrt(static_cast<float>(kMaxPixels) / picture_.area()), kMaxZoom);
+  const float scale = std::min(std::sqrt(static_cast<float>(kSurveyPixels) / picture_.area()), kMaxZoom);
   const auto side = [&](int length) { return 32 * std::clamp(cvRound(length * scale / 32), 4, 40); };
   return {picture_, {side(picture_.width), side(picture_.height)}};
 }
@@ -88,7 +93,7 @@ std::optional<Mosaic> Attention::affordable(const std::vector<Window>& windows, 
 std::optional<Mosaic> Attention::plan(const Tracks& tracks, const Restlessness& restlessness, double time,
                                       bool reported, double budget) {
   if (budget <= 0) return std::nullopt;
-  const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kMaxPixels));
+  const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kSurveyPixels));
   credit_ = std::min(credit_ + budget * (time - credited_at_.value_or(time)), most);
   credited_at_ = time;
   if (reported) report_gap_ = time - std::exchange(reported_at_, time).value_or(time - report_gap_);

@@ -23,6 +23,8 @@ class Attention {
                              double budget);
   /// Asks for a look at the whole picture, as is taken at the start.
   void request_survey() { survey_due_ = true; }
+  /// Whether that look was so recent that what it turned up is still being checked.
+  bool is_surveying(double time) const;
 
  private:
   float urgency_of(const Track& track, const Restlessness& restlessness, double time) const;

@@ -13,6 +13,12 @@ constexpr float kSameLook = 0.55F;
 /// In sizes of the object a second: how fast it may go, and how far it may depart from a known speed.
 constexpr float kTopSpeed = 6;
 constexpr float kSwerveSpeed = 2.5F;
+/// How much of a speed one step replaces.
+constexpr float kSpeedGain = 0.5F;
+/// In a crossing, the pixels in a box may be the other object's and would drag it along, so it goes more by its speed.
+constexpr float kMostlyOverlapped = 0.4F;
+constexpr float kCrossingSwerveSpeed = 1;
+constexpr float kCrossingSpeedGain = 0.15F;
 constexpr double kParkSeconds = 1.5;
 /// How long a box may go on by its speed alone, as it must behind another object.
 constexpr double kCoastSeconds = 1.5;
@@ -33,14 +39,14 @@ void note_seen(Track& track, bool seen, double time) {
   track.lost_at = seen ? std::nullopt : std::optional(track.lost_at.value_or(time));
 }
 
-void take_step(Track& track, const Box& to, const Motion& motion) {
+void take_step(Track& track, const Box& to, const Motion& motion, float speed_gain = kSpeedGain) {
   const Point step = step_between(track.box, to);
   const Point speed{step.x / static_cast<float>(motion.seconds), step.y / static_cast<float>(motion.seconds)};
   const Point before = track.velocity.value_or(speed);
   // Raindrops and leaves look alike, so a chain of them can fit by chance; but not at a steady speed.
   const float swerve = length_of({speed.x - before.x, speed.y - before.y}) * motion.seconds;
   if (!track.is_object() && swerve > 0.5F * length_of(step) + 0.7F) track.journey = {};
-  track.velocity = {std::lerp(before.x, speed.x, 0.5F), std::lerp(before.y, speed.y, 0.5F)};
+  track.velocity = {std::lerp(before.x, speed.x, speed_gain), std::lerp(before.y, speed.y, speed_gain)};
   track.journey.travel = {track.journey.travel.x + step.x, track.journey.travel.y + step.y};
   track.journey.path += length_of(step);
   track.journey.steps += length_of(step) > 0.2F ? 1 : 0;
@@ -73,14 +79,20 @@ std::optional<Box> find_mover(const Track& track, const Box& expected, std::vect
 void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, Carrier& carrier, ThreadPool& pool) {
   const Point velocity = track.velocity.value_or(Point());
   const Box expected = track.box.moved(velocity.x * motion.seconds, velocity.y * motion.seconds);
+  float overlap = 0;
+  for (const Box& other : others) overlap = std::max(overlap, share_inside(track.box, other));
   std::optional<Box> found = find_mover(track, expected, others, motion, carrier, pool);
+  if (found && track.velocity && overlap > kMostlyOverlapped &&
+      length_of(step_between(expected, *found)) > kCrossingSwerveSpeed * size_of(expected) * motion.seconds)
+    found.reset();
   if (found && track.lost_at && likeness(track.anchor, motion.grey(), *found) < kSameLook) found.reset();
 
   const bool stands_out = share_set(motion.foreground, found.value_or(expected)) > kSupportShare;
-  const bool fits = found && (stands_out || track.in_background ||
-                              length_of(step_between(track.box, *found)) > 0.05F * size_of(*found));
+  // An object that matches the ground may lose its foreground for a step. Once lost, only foreground brings it back.
+  const bool goes_on = found && !track.lost_at && length_of(step_between(track.box, *found)) > 0.05F * size_of(*found);
+  const bool fits = found && (stands_out || track.in_background || goes_on);
   if (fits) {
-    take_step(track, *found, motion);
+    take_step(track, *found, motion, overlap > kMostlyOverlapped / 2 ? kCrossingSpeedGain : kSpeedGain);
   } else {
     track.box = expected;
     if (!track.is_object()) track.journey = {};
@@ -126,10 +138,16 @@ bool is_being_passed(const Track& track, const Tracks& tracks, double time) {
 }
 
 void park(Track& track, const Motion& motion, Background& background) {
-  // An unnamed track that stops on nothing, or on a scrap of what it was, has lost its object.
-  const bool is_remnant =
-      share_set(motion.foreground, track.box) < 0.25F || size_of(track.box) < 0.6F * track.whole_size;
-  if (is_remnant && !track.is_named()) track.journey = {};
+  // A track that stops on nothing, or an unnamed one on a scrap of what it was, may have lost its object. Only the
+  // detector's next word keeps it then.
+  const bool is_scrap = size_of(track.box) < 0.6F * track.whole_size && !track.is_named();
+  const bool is_on_nothing = share_set(motion.foreground, track.box) < 0.25F;
+  if (track.journey.confirmed) track.opinion.checked = false;
+  if (track.journey.confirmed && is_on_nothing) {
+    track.opinion.doubt = 1;
+    track.opinion.belief = std::min(track.opinion.belief, 1.2F * kBelieved);
+  }
+  if (is_scrap || is_on_nothing) track.journey = {};
   const cv::Rect area = image::rect_of(track.box.grown(2, 2), motion.size());
   Background::Patch ground = background.absorb(area, motion.planes);
   if (!track.in_background) track.ground = std::move(ground);

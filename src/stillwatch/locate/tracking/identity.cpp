@@ -8,7 +8,9 @@ namespace {
 /// For this long after two objects part, either may turn out to be the other.
 constexpr float kDoubtSeconds = 1.2F;
 /// How much better the swapped looks must fit.
-constexpr float kSwapMargin = 0.2F;
+constexpr float kSwapMargin = 0.3F;
+/// For this long the detector may give one object two boxes.
+constexpr double kTwinSeconds = 0.5;
 
 /// Notes who is next to whom, and returns the looks of each track that stands clear enough to be judged.
 std::vector<std::optional<Appearance>> note_meetings(Tracks& tracks, const Motion& motion) {
@@ -56,14 +58,17 @@ void check_identities(Tracks& tracks, const Motion& motion) {
 }
 
 int inherit_id(const Track& track, Tracks& tracks, const Motion& motion) {
-  const Appearance appearance = appearance_in(motion, track.box);
+  std::optional<Appearance> appearance;
   Track* best = nullptr;
   float least = 1;
   for (Track& other : tracks) {
     if (other.id == 0 || other.parked || other.is_reported() || !other.appearance) continue;
+    const bool seen_apart = other.opinion.sightings == 0 || other.opinion.seen_at >= track.born_at + kTwinSeconds;
+    if (track.id != 0 && seen_apart) continue;
     const float reach = other.whole_size * (1.3F + 0.7F * static_cast<float>(motion.time - other.fitted_at));
+    if (!appearance) appearance = appearance_in(motion, track.box);
     const float cost = std::hypot(length_of(step_between(other.box, track.box)) / reach,
-                                  0.8F * other.appearance->distance_to(appearance));
+                                  0.8F * other.appearance->distance_to(*appearance));
     if (cost < least) std::tie(least, best) = std::pair(cost, &other);
   }
   return best != nullptr ? std::exchange(best->id, 0) : 0;

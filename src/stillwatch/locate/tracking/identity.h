@@ -10,6 +10,7 @@ namespace stillwatch::locate {
 void check_identities(Tracks& tracks, const Motion& motion);
 
 /// Takes the id of the object that went out of sight near this one and looked most like it; 0 if there is none.
+/// A track that has an id takes only that of one which was last sighted about when it began.
 int inherit_id(const Track& track, Tracks& tracks, const Motion& motion);
 
 }  // namespace stillwatch::locate

@@ -7,10 +7,10 @@ namespace stillwatch::locate {
 namespace {
 
 // All in log-odds.
-constexpr float kUnderTypical = 2.6F;
-constexpr float kLowestBar = 1.2F;
+constexpr float kUnderTypical = 3.1F;
+constexpr float kLowestBar = 1.8F;
 constexpr float kHighestBar = 2.3F;
-constexpr float kUselessUnder = 1.5F;
+constexpr float kUselessUnder = 2;
 
 /// One or two middling sightings are as likely to be mistakes as signs of murky footage.
 constexpr size_t kFewestToGoBy = 3;

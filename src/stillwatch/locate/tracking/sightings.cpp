@@ -16,6 +16,8 @@ constexpr float kMuchWeaker = 1.2F;
 /// Of overlap, score and looks, in matching sightings to tracks. Overlap weighs 1.
 constexpr float kScoreWeight = 0.3F;
 constexpr float kLooksWeight = 1.2F;
+/// A student sights its objects at every look, so where they were says more, and looks mislead in a crossing.
+constexpr float kStudentsLooksWeight = 0.5F;
 /// How much of a belief one answer replaces.
 constexpr float kRaiseGain = 0.6F;
 constexpr float kLowerGain = 0.4F;
@@ -39,7 +41,8 @@ bool is_furnishing(const std::string& label) {
 
 bool may_be_one_thing(const std::string& a, const std::string& b) { return is_person(a) == is_person(b); }
 
-double affinity(const Track& track, const Object& object, const Appearance& appearance, double time) {
+double affinity(const Track& track, const Object& object, const Appearance& appearance, float looks_weight,
+                double time) {
   const float unmeasured = static_cast<float>(track.parked ? 0 : time - track.fitted_at);
   // The longer a box has only been predicted, the further off it may be.
   const float slack = (track.parked ? 0 : 0.15F + 0.3F * unmeasured) * size_of(object.box);
@@ -50,7 +53,7 @@ double affinity(const Track& track, const Object& object, const Appearance& appe
                           });
   if ((track.covered || other_kind) && overlap < kSameBoxIou) return 0;
   const float unlike = track.appearance ? track.appearance->distance_to(appearance) : 0.5F;
-  return (overlap + kScoreWeight * object.score + kLooksWeight * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
+  return (overlap + kScoreWeight * object.score + looks_weight * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
          (track.lost_at ? 0.8 : 1);
 }
 
@@ -98,6 +101,7 @@ void note_sighting(Track& track, const Object& object, bool by_student, ScoreBar
   move_to(track, object.box, strength, motion);
   ++opinion.sightings;
   opinion.misses = 0;
+  opinion.seen_at = motion.time;
   note_asked(opinion, motion.time);
   // A faint look-alike in the scenery must not inherit the journey of whatever passed it.
   if (track.fill < 0.1F && !track.parked && strength < kBelieved) track.journey = {};
@@ -121,6 +125,11 @@ float covered_by_believed(const Box& box, const std::vector<Object>& objects, co
     if (bar.strength_of(object) >= kBelieved) covered += share_inside(box, object.box);
   }
   return covered;
+}
+
+/// Each close look at pixels that have not changed turns up other doubtful things in them, none of which has arrived.
+bool is_faint_scenery(const Object& object, const ScoreBar& bar, const Motion& motion) {
+  return bar.strength_of(object) < 0.8F && share_set(motion.foreground, object.box) < 0.1F;
 }
 
 }  // namespace
@@ -161,12 +170,16 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
   std::vector<Appearance> appearances;
   appearances.reserve(objects.size());
   for (const Object& object : objects) appearances.push_back(appearance_in(motion, object.box));
-  const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], appearances[j], motion.time); };
+  const float looks_weight = sightings.by_student ? kStudentsLooksWeight : kLooksWeight;
+  const auto gain = [&](int i, int j) {
+    return affinity(tracks[i], objects[j], appearances[j], looks_weight, motion.time);
+  };
   for (const auto [i, j] : best_assignment(known, static_cast<int>(objects.size()), gain)) {
     note_sighting(tracks[i], objects[j], sightings.by_student, bar, motion);
     seen[i] = matched[j] = true;
   }
   for (size_t j = 0; j < objects.size(); ++j) {
+    if (!sightings.is_survey && is_faint_scenery(objects[j], bar, motion)) continue;
     // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
     if (matched[j] ||
         (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, bar) > 0.8F))

@@ -17,6 +17,9 @@ struct Sightings {
   std::function<float(const Box&)> pixels_shown;
   /// From the camera's own small detector, whose labels give way to the large one's.
   bool by_student = false;
+  /// It is the look at the whole picture or follows soon after, which is when things that stand in the scenery are
+  /// found.
+  bool is_survey = false;
 };
 
 /// Sorts by score, and drops second boxes on one object and, unless the selection asks for them, COCO's classes of

@@ -46,11 +46,12 @@ struct Opinion {
   float score = 0;
   std::map<std::string, float> votes;
   bool guessed = false;  ///< The votes are a student's.
-  bool checked = false;  ///< The large detector has been shown it.
+  bool checked = false;  ///< The large detector has been shown it, and again since it parked.
   int sightings = 0;
   int misses = 0;  ///< In a row.
   int times_asked = 0;
   double asked_at = 0;
+  double seen_at = 0;
   /// Grows with whatever may have made the box wrong since then. At 1 it is worth a call.
   float doubt = 0;
 };
@@ -99,7 +100,8 @@ struct Track {
   /// Whether the detector's word stands. It needs less where travel or solid foreground backs it.
   bool is_named() const {
     const bool is_backed = !parked && (journey.confirmed || fill > 0.6F);
-    return (opinion.misses == 0 || parked) && opinion.belief >= (is_backed ? kBelieved / 2 : kBelieved);
+    const bool stands = opinion.misses == 0 || (parked && opinion.sightings > opinion.misses);
+    return stands && opinion.belief >= (is_backed ? kBelieved / 2 : kBelieved);
   }
   /// A label outlasts a miss or two, as long as the object's own pixels lead on.
   bool has_label() const { return opinion.belief >= 0.3F * kBelieved; }

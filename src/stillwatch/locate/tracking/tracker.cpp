@@ -11,6 +11,8 @@ namespace {
 
 /// How long a lost object keeps its id, for when it comes out from behind something.
 constexpr float kLostSeconds = 2.5F;
+/// A box can stay behind on the scenery while its object walks on under a new id. That comes out within this time.
+constexpr double kHeirSeconds = 2;
 /// How long a candidate has to start travelling.
 constexpr double kCandidateSeconds = 3;
 /// The share of its box that must be in the picture.
@@ -121,8 +123,9 @@ void Tracker::learn_background() {
 
 void Tracker::give_ids() {
   for (Track& track : tracks_) {
-    if (track.id != 0 || !track.is_object() || track.lost_at || (!track.is_named() && clings(track, tracks_))) continue;
-    track.id = inherit_id(track, tracks_, motion_);
+    const bool is_settled = track.id != 0 && motion_.time - track.born_at >= kHeirSeconds;
+    if (is_settled || !track.is_object() || track.lost_at || (!track.is_named() && clings(track, tracks_))) continue;
+    if (const int id = inherit_id(track, tracks_, motion_); id != 0) track.id = id;
     if (track.id == 0) track.id = ++last_id_;
   }
 }
