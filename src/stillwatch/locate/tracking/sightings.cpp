@@ -15,9 +15,7 @@ constexpr float kSameBoxIou = 0.6F;
 constexpr float kMuchWeaker = 1.2F;
 /// Of overlap, score and looks, in matching sightings to tracks. Overlap weighs 1.
 constexpr float kScoreWeight = 0.3F;
-constexpr float kLooksWeight = 1.2F;
-/// A student sights its objects at every look, so where they were says more, and looks mislead in a crossing.
-constexpr float kStudentsLooksWeight = 0.5F;
+constexpr float kLooksWeight = 0.6F;  // More, and the mixed looks of a crossing mislead.
 /// How much of a belief one answer replaces.
 constexpr float kRaiseGain = 0.6F;
 constexpr float kLowerGain = 0.4F;
@@ -41,8 +39,7 @@ bool is_furnishing(const std::string& label) {
 
 bool may_be_one_thing(const std::string& a, const std::string& b) { return is_person(a) == is_person(b); }
 
-double affinity(const Track& track, const Object& object, const Appearance& appearance, float looks_weight,
-                double time) {
+double affinity(const Track& track, const Object& object, const Appearance& appearance, double time) {
   const float unmeasured = static_cast<float>(track.parked ? 0 : time - track.fitted_at);
   // The longer a box has only been predicted, the further off it may be.
   const float slack = (track.parked ? 0 : 0.15F + 0.3F * unmeasured) * size_of(object.box);
@@ -53,7 +50,7 @@ double affinity(const Track& track, const Object& object, const Appearance& appe
                           });
   if ((track.covered || other_kind) && overlap < kSameBoxIou) return 0;
   const float unlike = track.appearance ? track.appearance->distance_to(appearance) : 0.5F;
-  return (overlap + kScoreWeight * object.score + looks_weight * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
+  return (overlap + kScoreWeight * object.score + kLooksWeight * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
          (track.lost_at ? 0.8 : 1);
 }
 
@@ -170,10 +167,7 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
   std::vector<Appearance> appearances;
   appearances.reserve(objects.size());
   for (const Object& object : objects) appearances.push_back(appearance_in(motion, object.box));
-  const float looks_weight = sightings.by_student ? kStudentsLooksWeight : kLooksWeight;
-  const auto gain = [&](int i, int j) {
-    return affinity(tracks[i], objects[j], appearances[j], looks_weight, motion.time);
-  };
+  const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], appearances[j], motion.time); };
   for (const auto [i, j] : best_assignment(known, static_cast<int>(objects.size()), gain)) {
     note_sighting(tracks[i], objects[j], sightings.by_student, bar, motion);
     seen[i] = matched[j] = true;
