@@ -102,12 +102,18 @@ void fit_to(Track& track, Box outline, std::vector<Box>& spare, const Motion& mo
   track.lost_at.reset();
 }
 
+/// A travelling object, as it was before it was fitted to its blob.
+struct Parent {
+  Box box;
+  Journey journey;
+  std::optional<Point> velocity;
+};
+
 /// A track for a blob that none had. One that has parted from a travelling object has travelled as far.
-Track start_on(const Box& blob, const Tracks& before, double time) {
+Track start_on(const Box& blob, const std::vector<Parent>& parents, double time) {
   Track track = start_track(blob, time);
-  for (const Track& parent : before) {
-    if (is_outlined(parent) && parent.journey.confirmed && !parent.lost_at && share_inside(blob, parent.box) > 0.7F &&
-        blob.area() > 0.12F * parent.box.area()) {
+  for (const Parent& parent : parents) {
+    if (share_inside(blob, parent.box) > 0.7F && blob.area() > 0.12F * parent.box.area()) {
       track.journey = parent.journey;
       track.velocity = parent.velocity;
     }
@@ -148,7 +154,11 @@ void outline_movers(Tracks& tracks, const Motion& motion, const cv::Mat& backgro
   for (size_t b = 0; b < blobs.size(); ++b) {
     if (owners[b].empty()) spare.push_back(blobs[b]);
   }
-  const Tracks before = tracks;
+  std::vector<Parent> parents;
+  for (const Track& track : tracks) {
+    if (is_outlined(track) && track.journey.confirmed && !track.lost_at)
+      parents.push_back({track.box, track.journey, track.velocity});
+  }
   for (size_t b = 0; b < blobs.size(); ++b) {
     for (const size_t t : owners[b]) tracks[t].outlined_at = motion.time;
     if (owners[b].size() == 1) fit_to(tracks[owners[b].front()], blobs[b], spare, motion);
@@ -160,7 +170,7 @@ void outline_movers(Tracks& tracks, const Motion& motion, const cv::Mat& backgro
     const auto holds = [&](const Track& track) {
       return track.parked && track.is_object() && !track.lost_at && share_inside(blob, track.box.grown(2, 2)) > 0.8F;
     };
-    if (std::ranges::none_of(before, holds)) tracks.push_back(start_on(blob, before, motion.time));
+    if (std::ranges::none_of(tracks, holds)) tracks.push_back(start_on(blob, parents, motion.time));
   }
 }
 
