@@ -174,9 +174,9 @@ def test_history_filters_charts_pages_and_exports(visit, crossing):
     rows = list(
         csv.DictReader(io.StringIO(page.browser.execute_script("return (await fetch(arguments[0].href)).text()", link)))
     )
-    assert len(rows[:24]) == len(page.all(".event")) and {(row["camera"], row["zone"]) for row in rows} == {
-        (NAME, NAME)
-    }
+    # The video loops, so the export may have events that came after the list.
+    assert len(rows) >= len(page.all(".event"))
+    assert {(row["camera"], row["zone"]) for row in rows} == {(NAME, NAME)}
     page.click("", ".event")
     eventually(lambda: page.script("document.querySelector('dialog img').naturalWidth") == 320)
     page.look("snapshot")
