@@ -3,8 +3,8 @@
 
 usage: commands.py VIDEO STILLS WORK_FOLDER [WORD]
 
-VIDEO is busy 1080p footage, and STILLS a folder of class folders. The inputs are made from them in WORK_FOLDER, and kept
-for the next run. With WORD, only the rows that have it are run.
+VIDEO is busy 1080p footage, and STILLS a folder of class folders. The inputs are made from them in WORK_FOLDER, and
+kept for the next run. With WORD, only the rows that have it are run.
 
 A floor is what `ffmpeg` takes to decode the input, plus the time that `perf` finds in networks and dense flow.
 """
