@@ -18,7 +18,7 @@ from xml.sax.saxutils import escape
 ROOT = Path(__file__).parents[1]
 WIDTH, HEIGHT = 720, 440
 LEFT, RIGHT, TOP, BOTTOM = 60, 690, 70, 385
-CPU_TICKS = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5]
+CPU_TICKS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2]
 
 
 @dataclass
@@ -53,7 +53,7 @@ def measure(program: Path, clip: Path, split: float) -> list[Curve]:
         learned = [point(f"budget {b}", "--detector", student, "--budget", b) for b in (0.02, 0.3)]
     default = [point("no detector", "--detector", "none")]
     default += [point(f"budget {b}", "--budget", b) for b in (0.05, 0.1, 0.3)]
-    paper = [point(f"{rate} a second", "--method", "paper", rate=rate) for rate in (1, 2)]
+    paper = [point(f"{rate} a second", "--method", "paper", "--precision", "fp32", rate=rate) for rate in (1, 2)]
     return [
         Curve("Learned detector", "#009e73", learned),
         Curve("Default method", "#0072b2", default),
