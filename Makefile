@@ -72,10 +72,12 @@ sanitize: env
 	$(BIN)/cmake --build build/asan
 	$(BIN)/ctest --test-dir build/asan --output-on-failure --parallel 2
 
+# ThreadSanitizer cannot see the atomics inside FFmpeg and OpenCV, and would take their reference counts for races.
+sanitize-threads: export TSAN_OPTIONS := ignore_noninstrumented_modules=1
 sanitize-threads: env
 	@$(call CONFIGURE,tsan,build/tsan)
 	$(BIN)/cmake --build build/tsan
-	STILLWATCH_PROGRAM=build/tsan/bin/stillwatch $(BIN)/python -m pytest -m "not slow" tests/cli/serve
+	STILLWATCH_PROGRAM=build/tsan/bin/stillwatch $(BIN)/python -m pytest -m "not slow" tests/cli/serve tests/cli/test_folders.py
 
 fuzz: configure
 	$(BIN)/cmake --build build --target fuzzer
