@@ -7,23 +7,21 @@ The stills are VIDEO's frames at 320x240. Cores are CPU time over wall time, and
 """
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from locate_against_decoding import FFMPEG, PROGRAM
+from locate_against_decoding import FFMPEG, PROGRAM, cpu_seconds
 
 STILLS = 10_000
 
 
 def report(name: str, *command: object) -> None:
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-    after, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - started
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    started = time.perf_counter()
+    cpu = cpu_seconds(list(map(str, command)))
+    wall = time.perf_counter() - started
     print(f"{name}: {cpu:.2f} CPU s, {wall:.2f} s, {cpu / wall:.2f} cores", flush=True)
 
 

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
-#include "stillwatch/core/json.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -13,8 +12,6 @@ namespace {
 constexpr size_t kMistakesShown = 10;
 
 }  // namespace
-
-std::string text_of(const nlohmann::ordered_json& record) { return json_text(record); }
 
 std::string percent(double share) { return fmt::format("{:.1f} %", 100 * share); }
 

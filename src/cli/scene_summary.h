@@ -13,8 +13,6 @@ void describe_score(const pipeline::SceneScore& score, nlohmann::ordered_json& r
 /// The same for a person, after a line that starts with `heading`.
 void print_score(const std::string& heading, const pipeline::SceneScore& score);
 
-/// One line. Bytes of a file's name that are not UTF-8 are replaced.
-std::string text_of(const nlohmann::ordered_json& record);
 /// 0.925 is "92.5 %".
 std::string percent(double share);
 

@@ -6,6 +6,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/pipeline/scene_bench.h"
 
 namespace stillwatch::cli {
@@ -33,9 +34,9 @@ class BenchTrain final : public Command {
       std::ranges::move(pipeline::backbones_named(name), std::back_inserter(job.training.backbones));
     }
     const pipeline::TrainBench bench = pipeline::run_bench(job);
-    if (!output_.empty()) write_file(output_, extension == ".html" ? bench.html() : text_of(bench.json()) + '\n');
+    if (!output_.empty()) write_file(output_, extension == ".html" ? bench.html() : json_text(bench.json()) + '\n');
     if (scene_.json()) {
-      print_line(text_of(bench.json()));
+      print_line(json_text(bench.json()));
       return;
     }
     print_table(bench.table().rows);

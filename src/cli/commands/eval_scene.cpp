@@ -5,6 +5,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/pipeline/scene_evaluation.h"
 
 namespace stillwatch::cli {
@@ -82,7 +83,7 @@ class EvalScene final : public Command {
       job.model = std::make_shared<scene::Model>(scene::Model::load(model_, scene::Model::Part::without_examples));
     }
     const pipeline::SceneEvaluation result = pipeline::evaluate(job);
-    const std::string line = text_of(describe(result));
+    const std::string line = json_text(describe(result));
     if (!output_.empty()) write_file(output_, line + '\n');
     scene_.json() ? print_line(line) : print_summary(result);
   }

@@ -5,6 +5,7 @@
 #include "cli/scene_arguments.h"
 #include "cli/scene_summary.h"
 #include "cli/terminal.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/scene/refeeding.h"
 
 namespace stillwatch::cli {
@@ -74,7 +75,7 @@ class Refeed final : public Command {
                    {"new", describe(trial.recent)},
                    {"earlier", describe(trial.earlier)}};
     describe_score(score, record);
-    print_line(text_of(record));
+    print_line(json_text(record));
   }
 
   void print_summary(const scene::Refeeding& result, const pipeline::SceneScore& score) const {

@@ -5,6 +5,7 @@
 #include "cli/scene_arguments.h"
 #include "cli/scene_summary.h"
 #include "cli/terminal.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -71,7 +72,7 @@ class Train final : public Command {
                                  {"cost", cost / training.trials[0].cost_per_picture}});
     }
     record.update({{"thin_states", training.thin_states}, {"skipped", skipped}, {"seconds", seconds}});
-    print_line(text_of(record));
+    print_line(json_text(record));
   }
 
   void print_summary(const scene::Training& training, const pipeline::SceneScore& score, double seconds) const {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stillwatch/core/quantile.h"
+#include "stillwatch/locate/tracking/track.h"
+
 namespace stillwatch::locate {
 namespace {
 
@@ -36,12 +39,12 @@ class Perspective {
     const auto count = static_cast<float>(examples.size());
     for (const Box& box : examples) {
       mean_y_ += box.centre().y / count;
-      mean_size_ += std::sqrt(box.area()) / count;
+      mean_size_ += size_of(box) / count;
     }
     float covariance = 0;
     float variance = 1e-3F;  // Examples in one row say nothing of the others.
     for (const Box& box : examples) {
-      covariance += (box.centre().y - mean_y_) * (std::sqrt(box.area()) - mean_size_) / count;
+      covariance += (box.centre().y - mean_y_) * (size_of(box) - mean_size_) / count;
       variance += std::pow(box.centre().y - mean_y_, 2.0F) / count;
     }
     slope_ = std::max(covariance / variance, 0.0F);
@@ -87,9 +90,9 @@ Shapes::Shapes(std::vector<Box> examples) : examples_(std::move(examples)) {
   const Perspective perspective(examples_);
   for (int zone = 0; zone < kZonesAcross * kZonesAcross; ++zone)
     by_zone_.push_back(shapes_near(zone_at(zone).centre(), examples_, perspective));
-  std::vector<Box> by_area = examples_;
-  std::ranges::sort(by_area, {}, &Box::area);
-  median_area_ = by_area[by_area.size() / 2].area();
+  std::vector<float> areas(examples_.size());
+  std::ranges::transform(examples_, areas.begin(), &Box::area);
+  median_area_ = median(std::move(areas));
 }
 
 float Shapes::typical_size(Size frame) const { return std::sqrt(median_area_ * frame.area()); }

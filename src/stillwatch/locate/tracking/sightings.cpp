@@ -173,11 +173,9 @@ void apply_sightings(Tracks& tracks, const Sightings& sightings, ScoreBar& bar, 
     seen[i] = matched[j] = true;
   }
   for (size_t j = 0; j < objects.size(); ++j) {
-    if (!sightings.is_survey && is_faint_scenery(objects[j], bar, motion)) continue;
+    if (matched[j] || (!sightings.is_survey && is_faint_scenery(objects[j], bar, motion))) continue;
     // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
-    if (matched[j] ||
-        (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, bar) > 0.8F))
-      continue;
+    if (bar.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, bar) > 0.8F) continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
     note_sighting(tracks.back(), objects[j], sightings.by_student, bar, motion);
   }
