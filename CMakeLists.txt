@@ -1,11 +1,17 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 4.4)
 project(stillwatch VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Objects and scene states from fixed cameras")
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Stillwatch needs GCC 16 or later, which `make build` installs. "
+    "This is ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
 
 option(STILLWATCH_TESTS "Build the unit tests" ${PROJECT_IS_TOP_LEVEL})
 option(STILLWATCH_PROGRAM "Build the stillwatch program" ON)
+option(CMAKE_UNITY_BUILD "Compile the files of each folder as one, which halves the time of a build" ON)
 set(STILLWATCH_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)

@@ -15,6 +15,7 @@ PREFIX ?= /usr/local
 export PATH := $(ENV_DIR)/bin:$(PATH)
 export STILLWATCH_DATA := $(abspath $(DATA))
 export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_SLOPPINESS := pch_defines,time_macros
 export VIDEO
 
 BIN := $(ENV_DIR)/bin
@@ -24,7 +25,7 @@ FRESH = $$(grep -qsF '=$(ENV_DIR)/' $(1)/CMakeCache.txt || echo --fresh)
 LENIENT := $(if $(filter x86_64,$(shell uname -m)),,--compile-no-warning-as-error)
 CONFIGURE = $(BIN)/cmake --preset $(1) $(call FRESH,$(2)) $(LENIENT) -DCMAKE_PREFIX_PATH=$(ENV_DIR) \
 	-DCMAKE_CXX_COMPILER=$(BIN)/c++ -DCMAKE_CXX_COMPILER_LAUNCHER=$(BIN)/ccache -DCMAKE_MAKE_PROGRAM=$(BIN)/ninja >/dev/null
-CXX_FILES = $(shell find src tests bench examples -name '*.cpp' -o -name '*.h')
+CXX_FILES = $(shell find cmake src tests bench examples -name '*.cpp' -o -name '*.h')
 
 .PHONY: build env configure demo install package test test-full test-fleet test-arm sanitize sanitize-threads fuzz lint format clean
 
@@ -83,14 +84,14 @@ fuzz: configure
 	$(BIN)/cmake --build build --target fuzzer
 	scripts/fuzz.sh $(or $(FUZZ_SECONDS),60) $(READERS)
 
-lint: configure
+lint: env
+	@$(call CONFIGURE,lint,build/lint)
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_FILES)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(wildcard scripts/*.py bench/*.py)
 	cd web && $(BIN)/biome ci --error-on-warnings .
 	CONDA_PREFIX=$(ENV_DIR) $(BIN)/tsc -p web
-	$(BIN)/cmake --build build --target stillwatch_page
 	@scripts/clang-tidy.sh $(ENV_DIR) $(or $(FILES),$(filter-out examples/% tests/arm/%,$(filter %.cpp,$(CXX_FILES))))
 
 format: env

@@ -1,10 +1,10 @@
 // Measures discovery on rendered traffic: how well it names, what names cost, and how grouping scales.
 //   make build TARGET=discover_bench && build/bin/discover_bench NEW_FOLDER [DETECTOR] [TRACKS]
 
-#include <fmt/ranges.h>
 #include <sys/resource.h>
 
 #include <opencv2/core.hpp>
+#include <print>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/measure/box_truth.h"
@@ -46,7 +46,7 @@ void discover_and_name(const fs::path& clip, const fs::path& folder, const pipel
       ++kinds[labelled != nullptr ? truth.kinds[labelled->kind] : ""];
     }
     names[group.id] = commonest(kinds);
-    fmt::print("group {}: {}\n", group.id, kinds);
+    std::print("group {}: {}\n", group.id, kinds);
   }
   pipeline::DiscoveryFolder(folder).edit([&](Catalogue& changed) { changed.name(names); });
 }
@@ -71,8 +71,8 @@ void score_names(const fs::path& clip, const fs::path& folder, pipeline::LocateO
   const double rest = process_cpu_seconds() - before - loading - naming;
   std::map<std::string, Counts> verdicts;
   for (const auto& [track, counts] : labels) ++verdicts[track.first][commonest(counts)];
-  for (const auto& [kind, counts] : verdicts) fmt::print("new tracks of {}: {}\n", kind, counts);
-  fmt::print("names add {:.3f} s to {:.3f} s of CPU time: {:.1f} %\n", naming, rest, 100 * naming / rest);
+  for (const auto& [kind, counts] : verdicts) std::print("new tracks of {}: {}\n", kind, counts);
+  std::print("names add {:.3f} s to {:.3f} s of CPU time: {:.1f} %\n", naming, rest, 100 * naming / rest);
 }
 
 /// Blends two tracks of one group. A third of the results are made as unlike each other as people in a crowd are.
@@ -119,11 +119,11 @@ void group_many(const pipeline::DiscoveryFolder& small, const pipeline::Discover
   const Catalogue grouped = large.regroup({}, pool);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  fmt::print("{} tracks read, grouped and written in {:.1f} s of CPU time and {} MB: {} groups, the largest of", count,
+  std::print("{} tracks read, grouped and written in {:.1f} s of CPU time and {} MB: {} groups, the largest of", count,
              process_cpu_seconds() - before, usage.ru_maxrss / 1024, grouped.groups.size());
   for (size_t i = 0; i < std::min<size_t>(grouped.groups.size(), 12); ++i)
-    fmt::print(" {}", grouped.groups[i].members.size());
-  fmt::print("\n");
+    std::print(" {}", grouped.groups[i].members.size());
+  std::print("\n");
 }
 
 }  // namespace
@@ -146,6 +146,6 @@ int main(int argc, char** argv) try {  // NOLINT(bugprone-exception-escape)
   if (many > 0)
     group_many(pipeline::DiscoveryFolder(folder / "found"), pipeline::DiscoveryFolder(folder / "many"), many);
 } catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
+  std::print(stderr, "{}\n", error.what());
   return 1;
 }

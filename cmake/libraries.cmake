@@ -1,9 +1,8 @@
 # What the installed libraries link. The build finds them with this file, and so does find_package(stillwatch).
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED GLOBAL)
 find_package(spdlog REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
-find_package(OpenCV REQUIRED GLOBAL COMPONENTS core imgproc imgcodecs video)
+find_package(OpenCV 5 REQUIRED GLOBAL COMPONENTS core geometry imgproc imgcodecs video)
 find_package(hwy REQUIRED GLOBAL)
 find_package(CURL REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED GLOBAL COMPONENTS Crypto)

@@ -1,5 +1,5 @@
 # A project of its own: cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build/examples
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 4.4)
 project(describe LANGUAGES CXX)
 
 find_package(stillwatch 0.1 REQUIRED)

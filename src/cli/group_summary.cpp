@@ -1,7 +1,6 @@
 #include "cli/group_summary.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
@@ -43,7 +42,7 @@ void print_groups(const discover::Catalogue& catalogue, bool json) {
     }
   }
   if (rows.size() > 1) print_table(rows);
-  if (unlisted > 0) print_line(fmt::format("Odd tracks, and tracks in smaller groups: {}", unlisted));
+  if (unlisted > 0) print_line(std::format("Odd tracks, and tracks in smaller groups: {}", unlisted));
 }
 
 }  // namespace stillwatch::cli

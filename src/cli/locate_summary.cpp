@@ -1,6 +1,6 @@
 #include "cli/locate_summary.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "cli/batch_arguments.h"
 #include "cli/terminal.h"
@@ -10,7 +10,7 @@ namespace stillwatch::cli {
 namespace {
 
 void print_summary(const pipeline::LocateSummary& summary, const pipeline::LocateJob& job, double cpu_seconds) {
-  print_line(fmt::format("Reported {} frames from {} input{}.", summary.frames, summary.inputs,
+  print_line(std::format("Reported {} frames from {} input{}.", summary.frames, summary.inputs,
                          summary.inputs == 1 ? "" : "s"));
   std::vector<std::vector<std::string>> found = {{"found", "boxes", "tracks"}};
   for (const auto& [label, count] : summary.found) {
@@ -21,13 +21,13 @@ void print_summary(const pipeline::LocateSummary& summary, const pipeline::Locat
 
   std::vector<std::vector<std::string>> stages = {{"stage", "calls", "seconds"}};
   for (const auto& [stage, cost] : summary.stages) {
-    stages.push_back({stage, std::to_string(cost.calls), fmt::format("{:.2f}", cost.wall_seconds)});
+    stages.push_back({stage, std::to_string(cost.calls), std::format("{:.2f}", cost.wall_seconds)});
   }
   print_line("");
   print_table(stages);
   print_line(
-      fmt::format("\nCPU time: {:.1f} s{}.", cpu_seconds,
-                  summary.video_seconds > 0 ? fmt::format(" for {:.0f} s of video", summary.video_seconds) : ""));
+      std::format("\nCPU time: {:.1f} s{}.", cpu_seconds,
+                  summary.video_seconds > 0 ? std::format(" for {:.0f} s of video", summary.video_seconds) : ""));
   if (!summary.failures.empty()) return;
   for (const std::filesystem::path& path : job.outputs) print_line("Wrote " + path.string());
   if (!job.batch.folder.empty()) print_line("Wrote a file for each input into " + job.batch.folder.string());

@@ -3,7 +3,9 @@
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
+#include <format>
 #include <opencv2/core/utility.hpp>
+#include <print>
 #include <span>
 
 #include "cli/command.h"
@@ -78,7 +80,7 @@ int run(int argc, char** argv) {
   }
   if (argc > 1 && argv[1] == kCompleteWord) {
     for (const Completion& completion : completions_of(program, {argv + 2, argv + argc})) {
-      print_line(fmt::format("{}\t{}", completion.word, completion.help));
+      print_line(std::format("{}\t{}", completion.word, completion.help));
     }
     return 0;
   }
@@ -90,7 +92,7 @@ int run(int argc, char** argv) {
     throw UsageError("{} (see --help)", error.what());
   }
   if (!chosen) {
-    fmt::print(stderr, "{}", program.help());
+    std::print(stderr, "{}", program.help());
     return kBadUsage;
   }
   tune_libraries();

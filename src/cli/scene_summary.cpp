@@ -1,7 +1,6 @@
 #include "cli/scene_summary.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/terminal.h"
@@ -13,7 +12,7 @@ constexpr size_t kMistakesShown = 10;
 
 }  // namespace
 
-std::string percent(double share) { return fmt::format("{:.1f} %", 100 * share); }
+std::string percent(double share) { return std::format("{:.1f} %", 100 * share); }
 
 void describe_score(const pipeline::SceneScore& score, nlohmann::ordered_json& record) {
   record.update({{"inputs", score.inputs.total()},
@@ -33,8 +32,8 @@ void describe_score(const pipeline::SceneScore& score, nlohmann::ordered_json& r
 void print_score(const std::string& heading, const pipeline::SceneScore& score) {
   const std::string accuracy = percent(score.inputs.accuracy());
   print_line(score.frames == score.inputs.total()
-                 ? fmt::format("{}: {} of {} pictures.\n", heading, accuracy, score.frames)
-                 : fmt::format("{}: {} of {} files, and {} of their {} frames taken singly.\n", heading, accuracy,
+                 ? std::format("{}: {} of {} pictures.\n", heading, accuracy, score.frames)
+                 : std::format("{}: {} of {} files, and {} of their {} frames taken singly.\n", heading, accuracy,
                                score.inputs.total(), percent(score.frame_accuracy()), score.frames));
 
   std::vector<std::vector<std::string>> rows = {{"is \\ taken for"}};

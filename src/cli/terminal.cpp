@@ -6,9 +6,11 @@
 
 #include <atomic>
 #include <csignal>
+#include <format>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
 #include <mutex>
+#include <print>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
@@ -24,7 +26,7 @@ bool bar_shown = false;
 void log_line(const spdlog::details::log_msg& message) {
   clear_progress();
   const std::string_view text(message.payload.data(), message.payload.size());
-  fmt::print(stderr, "stillwatch: {}{}\n", message.level == spdlog::level::warn ? "warning: " : "", text);
+  std::print(stderr, "stillwatch: {}{}\n", message.level == spdlog::level::warn ? "warning: " : "", text);
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ void show_progress(std::string_view job, double done, double total) {
   bar_shown = true;
   const std::string name(job.substr(job.size() - std::min<size_t>(job.size(), 40)));
   if (total <= 0) {
-    fmt::print(stderr, "\033[2K{} {:.0f}\r", name, done);
+    std::print(stderr, "\033[2K{} {:.0f}\r", name, done);
     return;
   }
   namespace option = indicators::option;
@@ -54,7 +56,7 @@ void show_progress(std::string_view job, double done, double total) {
 
 void clear_progress() {
   const std::lock_guard lock(bar_mutex);
-  if (std::exchange(bar_shown, false)) fmt::print(stderr, "\r\033[2K");
+  if (std::exchange(bar_shown, false)) std::print(stderr, "\r\033[2K");
 }
 
 void print_line(std::string_view line) {
@@ -72,7 +74,7 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
   for (const auto& row : rows) {
     std::string line;
     for (size_t i = 0; i < row.size(); ++i) {
-      line += i == 0 ? fmt::format("{:<{}}", row[i], widths[i]) : fmt::format("  {:>{}}", row[i], widths[i]);
+      line += i == 0 ? std::format("{:<{}}", row[i], widths[i]) : std::format("  {:>{}}", row[i], widths[i]);
     }
     print_line(line);
   }

@@ -1,5 +1,5 @@
 # The folders that have code for particular processors, built for 64-bit Arm and tested under QEMU: make test-arm
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 4.4)
 project(stillwatch_arm LANGUAGES CXX)
 
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -4,6 +4,7 @@ add_library(stillwatch::fuzz ALIAS stillwatch_fuzz)
 target_include_directories(stillwatch_fuzz PUBLIC .)
 target_link_libraries(stillwatch_fuzz PUBLIC stillwatch::service)
 target_compile_options(stillwatch_fuzz PRIVATE -O0)
+stillwatch_build_quickly(stillwatch_fuzz stillwatch_precompiled_tests)
 
 # For scripts/fuzz.sh. Only the readers are compiled again, by Clang and instrumented; they take the place of their
 # plain copies in the libraries.
@@ -32,4 +33,4 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/stillwatch/service/config/
   PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=unreachable")
 set(clang ${CMAKE_CURRENT_SOURCE_DIR}/with-clang.sh)
 set_target_properties(fuzzer PROPERTIES
-  CXX_COMPILER_LAUNCHER ${clang} CXX_LINKER_LAUNCHER ${clang} EXPORT_COMPILE_COMMANDS OFF)
+  CXX_COMPILER_LAUNCHER ${clang} CXX_LINKER_LAUNCHER ${clang} EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)

@@ -4,6 +4,8 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
+#include <print>
 
 #include "stillwatch/core/files.h"
 #include "targets.h"
@@ -24,13 +26,13 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   const std::string name = (is_corpus ? given : given.parent_path()).filename();
   const auto found = std::ranges::find(targets, name, &fuzz::Target::name);
   if (found == targets.end()) {
-    for (const fuzz::Target& target : targets) fmt::print("{}\n", target.name);
+    for (const fuzz::Target& target : targets) std::print("{}\n", target.name);
     std::exit(*argc == 1 ? 0 : 2);
   }
   chosen = *found;
   if (!is_corpus) return 0;
   int number = 0;
-  for (const std::string& seed : seeds_of(chosen)) write_file(given / fmt::format("seed-{}", ++number), seed);
+  for (const std::string& seed : seeds_of(chosen)) write_file(given / std::format("seed-{}", ++number), seed);
   return 0;
 }
 

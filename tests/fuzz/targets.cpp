@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <format>
 #include <fstream>
 
 #include "stillwatch/core/error.h"
@@ -29,7 +30,7 @@ std::string framed(std::string_view input) {
 }
 
 struct ScratchRoot {
-  fs::path path = fs::temp_directory_path() / fmt::format("stillwatch-fuzz-{}", getpid());
+  fs::path path = fs::temp_directory_path() / std::format("stillwatch-fuzz-{}", getpid());
   ~ScratchRoot() {
     std::error_code ignored;
     fs::remove_all(path, ignored);

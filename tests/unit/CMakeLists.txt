@@ -1,2 +1,5 @@
 find_package(GTest REQUIRED)
+stillwatch_precompile(stillwatch_precompiled_tests <gmock/gmock.h> <gtest/gtest.h>)
+target_link_libraries(stillwatch_precompiled_tests PRIVATE GTest::gmock)
+target_compile_options(stillwatch_precompiled_tests PRIVATE -O0)
 stillwatch_add_folders()

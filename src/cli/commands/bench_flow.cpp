@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -41,15 +42,15 @@ Json describe(const pipeline::FlowTiming& timing, int threads) {
 
 void print_timings(const std::vector<pipeline::FlowTiming>& timings, int threads) {
   std::vector<std::vector<std::string>> rows = {{"size", "settings", "SIMD", "ours", "OpenCV", "lead", "streaming",
-                                                 fmt::format("threads: {}", threads), "DIS fast", "DIS medium",
+                                                 std::format("threads: {}", threads), "DIS fast", "DIS medium",
                                                  "error px", "same mask"}};
-  const auto ms = [](double seconds) { return fmt::format("{:.2f}", 1e3 * seconds); };
+  const auto ms = [](double seconds) { return std::format("{:.2f}", 1e3 * seconds); };
   for (const pipeline::FlowTiming& timing : timings) {
-    rows.push_back({fmt::format("{}x{}", timing.size.width, timing.size.height), timing.settings,
+    rows.push_back({std::format("{}x{}", timing.size.width, timing.size.height), timing.settings,
                     timing.instruction_set, ms(timing.ours), ms(timing.opencv),
-                    fmt::format("{:.1f}x", timing.opencv / timing.ours), ms(timing.streaming), ms(timing.threaded),
-                    ms(timing.dis_fast), ms(timing.dis_medium), fmt::format("{:.4f}", timing.agreement.endpoint_error),
-                    fmt::format("{:.2f} %", 100 * timing.agreement.same_mask)});
+                    std::format("{:.1f}x", timing.opencv / timing.ours), ms(timing.streaming), ms(timing.threaded),
+                    ms(timing.dis_fast), ms(timing.dis_medium), std::format("{:.4f}", timing.agreement.endpoint_error),
+                    std::format("{:.2f} %", 100 * timing.agreement.same_mask)});
   }
   print_table(rows);
   print_line("Times are the least milliseconds for a pair of frames, on one thread unless the column says otherwise.");
@@ -95,7 +96,7 @@ class BenchFlow final : public Command {
   bool json_ = false;
 };
 
-const Registered<BenchFlow> registered("bench flow", "Time flow against OpenCV's Farnebäck and DIS");
+const Registered<BenchFlow> kBenchFlow("bench flow", "Time flow against OpenCV's Farnebäck and DIS");
 
 }  // namespace
 }  // namespace stillwatch::cli

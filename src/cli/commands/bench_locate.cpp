@@ -76,7 +76,8 @@ class BenchLocate final : public Command {
   bool json_ = false;
 };
 
-const Registered<BenchLocate> registered("bench locate", "Compare precisions and devices by time, energy and accuracy");
+const Registered<BenchLocate> kBenchLocate("bench locate",
+                                           "Compare precisions and devices by time, energy and accuracy");
 
 }  // namespace
 }  // namespace stillwatch::cli

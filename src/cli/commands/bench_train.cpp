@@ -53,7 +53,7 @@ class BenchTrain final : public Command {
   measure::MeterOptions meter_;
 };
 
-const Registered<BenchTrain> registered("bench train", "Compare the backbones by accuracy, time, energy and heat");
+const Registered<BenchTrain> kBenchTrain("bench train", "Compare the backbones by accuracy, time, energy and heat");
 
 }  // namespace
 }  // namespace stillwatch::cli

@@ -1,6 +1,6 @@
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
@@ -8,6 +8,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/pipeline/calibration.h"
 
 namespace stillwatch::cli {
@@ -24,8 +25,8 @@ Json describe(const pipeline::Agreement& agreement) {
 }
 
 std::vector<std::string> row_of(const std::string& name, const pipeline::Agreement& agreement) {
-  return {name, agreement.f1() ? fmt::format("{:.1f} %", *agreement.f1()) : "-",
-          agreement.mean_iou() ? fmt::format("{:.3f}", *agreement.mean_iou()) : "-", std::to_string(agreement.boxes),
+  return {name, agreement.f1() ? std::format("{:.1f} %", *agreement.f1()) : "-",
+          agreement.mean_iou() ? std::format("{:.3f}", *agreement.mean_iou()) : "-", std::to_string(agreement.boxes),
           std::to_string(agreement.reference_boxes)};
 }
 
@@ -79,14 +80,13 @@ class Calibrate final : public Command {
  private:
   void print_summary(const pipeline::CalibrationReport& report) const {
     const std::vector<std::string>& parts = report.calibration.float_parts;
-    print_line(fmt::format("Calibrated {} on {} frames, with {} left in float. Against FP32 on {} other frames:",
+    print_line(std::format("Calibrated {} on {} frames, with {} left in float. Against FP32 on {} other frames:",
                            report.calibration.network->name, report.calibration_frames,
-                           parts.empty() ? "no further part" : fmt::format("{}", fmt::join(parts, ", ")),
-                           report.held_out_frames));
+                           parts.empty() ? "no further part" : join(parts, ", "), report.held_out_frames));
     print_table({{"INT8 with", "agreement", "mean IoU", "boxes", "FP32's boxes"},
                  row_of("these ranges", report.calibrated),
                  row_of("built-in ranges", report.built_in)});
-    print_line(fmt::format("Wrote {0}. To use it: stillwatch locate INPUT --detector {0}", output_.string()));
+    print_line(std::format("Wrote {0}. To use it: stillwatch locate INPUT --detector {0}", output_.string()));
   }
 
   pipeline::CalibrateOptions options_;
@@ -94,7 +94,7 @@ class Calibrate final : public Command {
   bool json_ = false;
 };
 
-const Registered<Calibrate> registered("calibrate", "Fit the detector's INT8 ranges to your own footage");
+const Registered<Calibrate> kCalibrate("calibrate", "Fit the detector's INT8 ranges to your own footage");
 
 }  // namespace
 }  // namespace stillwatch::cli

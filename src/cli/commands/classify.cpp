@@ -1,3 +1,4 @@
+#include <format>
 #include <list>
 
 #include "cli/batch_arguments.h"
@@ -21,12 +22,12 @@ class Narrator {
     const scene::Answer& answer = reading.steady;
     const std::string& label = model.name_of(answer.state);
     const double time = reading.observation.time;
-    if (frames_ == 1) print_line(fmt::format("{}  {:7.1f} s  {}", name, first_time_, label_));
-    if (frames_ > 0 && label != label_) print_line(fmt::format("{}  {:7.1f} s  {}", name, time, label));
+    if (frames_ == 1) print_line(std::format("{}  {:7.1f} s  {}", name, first_time_, label_));
+    if (frames_ > 0 && label != label_) print_line(std::format("{}  {:7.1f} s  {}", name, time, label));
     if (frames_++ == 0) first_time_ = time;
     input_ = &input;
     label_ = label;
-    verdict_ = fmt::format("{}: {}{}", name, label, answer.state ? " (" + percent(answer.confidence()) + ")" : "");
+    verdict_ = std::format("{}: {}{}", name, label, answer.state ? " (" + percent(answer.confidence()) + ")" : "");
   }
 
   void finish() {
@@ -91,7 +92,7 @@ class Classify final : public Command {
   BatchArguments batch_;
 };
 
-const Registered<Classify> registered("classify", "Tell the state of a scene");
+const Registered<Classify> kClassify("classify", "Tell the state of a scene");
 
 }  // namespace
 }  // namespace stillwatch::cli

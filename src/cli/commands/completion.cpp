@@ -14,17 +14,29 @@ class CompletionScript final : public Command {
   }
 
   void run() override {
-    const std::map<std::string, std::string> scripts = {
-#include "completion_scripts.inc"
+    const std::map<std::string, std::vector<unsigned char>> scripts = {
+        {"bash",
+         {
+#embed "packaging/completion/stillwatch.bash"
+         }},
+        {"fish",
+         {
+#embed "packaging/completion/stillwatch.fish"
+         }},
+        {"zsh",
+         {
+#embed "packaging/completion/stillwatch.zsh"
+         }},
     };
-    print_line(scripts.at(shell_));
+    print_line(std::string(std::from_range, scripts.at(shell_)));
   }
 
  private:
   std::string shell_;
 };
 
-const Registered<CompletionScript> registered("completion", "Print a script that makes Tab complete these commands");
+const Registered<CompletionScript> kCompletionScript("completion",
+                                                     "Print a script that makes Tab complete these commands");
 
 }  // namespace
 }  // namespace stillwatch::cli

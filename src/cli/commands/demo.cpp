@@ -1,3 +1,5 @@
+#include <format>
+
 #include "cli/locate_arguments.h"
 #include "cli/locate_summary.h"
 #include "cli/terminal.h"
@@ -31,7 +33,7 @@ class Demo final : public Command {
     if (json_) return;
     const measure::BoxScore score = measure::score_boxes(results, measure::read_box_truth(clip));
     print_line(
-        fmt::format("Against the yard's ground truth: {:.0f} % of the objects found, {:.0f} % of the boxes right.",
+        std::format("Against the yard's ground truth: {:.0f} % of the objects found, {:.0f} % of the boxes right.",
                     score.strict(), score.precision()));
   }
 
@@ -42,7 +44,7 @@ class Demo final : public Command {
   LocateArguments locate_{{.rate = 5}};
 };
 
-const Registered<Demo> registered("demo", "Locate objects in a rendered yard or your video, and draw them on it");
+const Registered<Demo> kDemo("demo", "Locate objects in a rendered yard or your video, and draw them on it");
 
 }  // namespace
 }  // namespace stillwatch::cli

@@ -1,5 +1,7 @@
 #include <spdlog/spdlog.h>
 
+#include <format>
+
 #include "cli/batch_arguments.h"
 #include "cli/group_summary.h"
 #include "cli/locate_arguments.h"
@@ -55,7 +57,7 @@ class Discover final : public Command {
     print_groups(summary.catalogue, wants_json(json_));
     if (!wants_json(json_)) {
       print_line(
-          fmt::format("Tracks: {}, of which {} are new. Open {} to see them, and name groups with stillwatch name.",
+          std::format("Tracks: {}, of which {} are new. Open {} to see them, and name groups with stillwatch name.",
                       summary.catalogue.tracks(), summary.new_tracks, folder.sheet_path().string()));
     }
     return summary.failures;
@@ -69,7 +71,7 @@ class Discover final : public Command {
   LocateArguments locate_;
 };
 
-const Registered<Discover> registered("discover", "Group the objects in footage by kind");
+const Registered<Discover> kDiscover("discover", "Group the objects in footage by kind");
 
 }  // namespace
 }  // namespace stillwatch::cli

@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/locate_arguments.h"
@@ -63,7 +64,7 @@ void print_records(const std::vector<Json>& records) {
     rows.push_back({name});
     for (const auto& [key, heading] : kFigures) {
       if (!figures.contains(key)) continue;
-      rows.back().push_back(figures[key].is_null() ? "-" : fmt::format("{:.1f}", figures[key].get<double>()));
+      rows.back().push_back(figures[key].is_null() ? "-" : std::format("{:.1f}", figures[key].get<double>()));
     }
   };
   for (const Json& record : records) {
@@ -118,7 +119,7 @@ class EvalBoxes final : public Command {
   LocateArguments locate_;
 };
 
-const Registered<EvalBoxes> registered("eval boxes", "Score locate against labelled clips");
+const Registered<EvalBoxes> kEvalBoxes("eval boxes", "Score locate against labelled clips");
 
 }  // namespace
 }  // namespace stillwatch::cli

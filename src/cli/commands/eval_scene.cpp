@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/scene_arguments.h"
@@ -44,15 +45,15 @@ void print_summary(const pipeline::SceneEvaluation& result) {
   }
   print_table(rows);
   print_score("\nAccuracy", result.score);
-  print_line(fmt::format("\nUnknown: {} of {} frames.", result.frames_unknown, result.score.frames));
+  print_line(std::format("\nUnknown: {} of {} frames.", result.frames_unknown, result.score.frames));
   if (!result.joined) return;
 
   rows = {{"clips joined end to end", "false changes", "true changes followed", "mean delay"}};
   for (const auto& [name, changes] :
        {std::pair{"single frames", result.joined->single_frames}, std::pair{"filtered", result.joined->filtered}}) {
     rows.push_back({name, std::to_string(changes.false_changes),
-                    fmt::format("{} of {}", changes.delays.size(), changes.true_changes),
-                    changes.mean_delay() ? fmt::format("{:.1f} s", *changes.mean_delay()) : "-"});
+                    std::format("{} of {}", changes.delays.size(), changes.true_changes),
+                    changes.mean_delay() ? std::format("{:.1f} s", *changes.mean_delay()) : "-"});
   }
   print_line("");
   print_table(rows);
@@ -95,7 +96,7 @@ class EvalScene final : public Command {
   std::string fold_column_;
 };
 
-const Registered<EvalScene> registered("eval scene", "Score scene states on labelled stills or clips");
+const Registered<EvalScene> kEvalScene("eval scene", "Score scene states on labelled stills or clips");
 
 }  // namespace
 }  // namespace stillwatch::cli

@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
@@ -29,7 +30,7 @@ std::string json_line(const pipeline::FlowPair& pair) {
 }
 
 std::string readable_line(const pipeline::FlowPair& pair) {
-  return fmt::format("frame {:6}  {:8.2f} s  mean {:6.2f} px  max {:6.1f} px  moving {:5.1f} %", pair.frame, pair.time,
+  return std::format("frame {:6}  {:8.2f} s  mean {:6.2f} px  max {:6.1f} px  moving {:5.1f} %", pair.frame, pair.time,
                      pair.statistics.mean_speed, pair.statistics.max_speed, 100 * pair.statistics.moving);
 }
 
@@ -60,7 +61,7 @@ class Flow final : public Command {
     };
     pipeline::run_job(job_, print, show_progress);
     if (json) return;
-    print_line(fmt::format("{} pair{}, {:.1f} ms of flow each{}", pairs, pairs == 1 ? "" : "s", 1e3 * seconds / pairs,
+    print_line(std::format("{} pair{}, {:.1f} ms of flow each{}", pairs, pairs == 1 ? "" : "s", 1e3 * seconds / pairs,
                            job_.output.empty() ? "" : ", written to " + job_.output.string()));
   }
 
@@ -70,7 +71,7 @@ class Flow final : public Command {
   bool json_ = false;
 };
 
-const Registered<Flow> registered("flow", "Compute dense optical flow between consecutive frames");
+const Registered<Flow> kFlow("flow", "Compute dense optical flow between consecutive frames");
 
 }  // namespace
 }  // namespace stillwatch::cli

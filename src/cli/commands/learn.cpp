@@ -1,6 +1,6 @@
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
@@ -60,24 +60,24 @@ class Learn final : public Command {
 
  private:
   void print_summary(const pipeline::LearnReport& report) const {
-    print_line(fmt::format("Learned from {} frames labelled by {}:", report.frames, report.teacher));
+    print_line(std::format("Learned from {} frames labelled by {}:", report.frames, report.teacher));
     std::vector<std::vector<std::string>> rows = {{"label", "boxes"}};
     for (const auto& [label, count] : report.boxes) rows.push_back({label, std::to_string(count)});
     print_table(rows);
     const locate::Agreement& held_out = report.held_out;
     print_line(
-        fmt::format("Agreement on the last {} frames, held out: {:.0f} % ({:.0f} of the teacher's {:.0f} boxes, and "
+        std::format("Agreement on the last {} frames, held out: {:.0f} % ({:.0f} of the teacher's {:.0f} boxes, and "
                     "{:.0f} others).",
                     report.held_out_frames, 100 * held_out.score(), held_out.shared, held_out.teachers,
                     held_out.students - held_out.shared));
-    print_line(fmt::format("Wrote {0}. To use it: stillwatch locate INPUT --detector {0}", job_.output.string()));
+    print_line(std::format("Wrote {0}. To use it: stillwatch locate INPUT --detector {0}", job_.output.string()));
   }
 
   pipeline::LearnJob job_;
   bool json_ = false;
 };
 
-const Registered<Learn> registered("learn", "Fit a camera its own small detector, with no labels");
+const Registered<Learn> kLearn("learn", "Fit a camera its own small detector, with no labels");
 
 }  // namespace
 }  // namespace stillwatch::cli

@@ -61,7 +61,7 @@ class Locate final : public Command {
   service::CountingOptions counting_;
 };
 
-const Registered<Locate> registered("locate", "Find and follow objects");
+const Registered<Locate> kLocate("locate", "Find and follow objects");
 
 }  // namespace
 }  // namespace stillwatch::cli

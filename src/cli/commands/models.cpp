@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
@@ -25,7 +26,7 @@ void print_networks(const std::vector<const nets::BuiltIn*>& networks, const net
     const std::string role(name_of(network->role));
     const std::string precision(name_of(network->on_cpu));
     rows.push_back({std::string(network->name), role, std::string(network->repository), std::string(network->licence),
-                    fmt::format("{:.0f}", network->bytes / 1e6), precision, present ? "yes" : "no"});
+                    std::format("{:.0f}", network->bytes / 1e6), precision, present ? "yes" : "no"});
     const nlohmann::ordered_json record{{"name", network->name},
                                         {"role", role},
                                         {"repository", network->repository},
@@ -40,7 +41,7 @@ void print_networks(const std::vector<const nets::BuiltIn*>& networks, const net
   }
   if (wants_json(json)) return;
   print_table(rows);
-  print_line(fmt::format("Folder: {}", options.folder().string()));
+  print_line(std::format("Folder: {}", options.folder().string()));
 }
 
 class List final : public Command {
@@ -105,7 +106,7 @@ class Export final : public Command {
         {"name", recipe.network->name}, {"precision", precision}, {"output", output_.string()}};
     print_line(wants_json(json_)
                    ? json_text(record)
-                   : fmt::format("Wrote {} in {} to {}", recipe.network->name, precision, output_.string()));
+                   : std::format("Wrote {} in {} to {}", recipe.network->name, precision, output_.string()));
   }
 
  private:
@@ -133,10 +134,10 @@ class Ranges final : public Command {
   nets::RuntimeOptions runtime_;
 };
 
-const Registered<List> list("models list", "Show the built-in networks, and which are downloaded");
-const Registered<Fetch> fetch("models fetch", "Download networks now, as for a site with no internet");
-const Registered<Export> export_onnx("models export", "Write a built-in network as an ONNX file");
-const Registered<Ranges> ranges("models ranges", "For developers: remake the built-in INT8 ranges of every network");
+const Registered<List> kList("models list", "Show the built-in networks, and which are downloaded");
+const Registered<Fetch> kFetch("models fetch", "Download networks now, as for a site with no internet");
+const Registered<Export> kExport("models export", "Write a built-in network as an ONNX file");
+const Registered<Ranges> kRanges("models ranges", "For developers: remake the built-in INT8 ranges of every network");
 
 }  // namespace
 }  // namespace stillwatch::cli

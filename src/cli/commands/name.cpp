@@ -63,7 +63,7 @@ class Name final : public Command {
   bool json_ = false;
 };
 
-const Registered<Name> registered("name", "Name, merge and correct discovered groups");
+const Registered<Name> kName("name", "Name, merge and correct discovered groups");
 
 }  // namespace
 }  // namespace stillwatch::cli

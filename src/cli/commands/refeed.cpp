@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/scene_arguments.h"
@@ -56,14 +57,14 @@ class Refeed final : public Command {
   std::string verdict(const scene::Refeeding& result, const std::filesystem::path& target) const {
     const double quality = scene_.quality();
     if (result.gate.outcome == not_needed) {
-      return fmt::format("{} of the new frames were right, which meets Q = {}: the model is unchanged.",
+      return std::format("{} of the new frames were right, which meets Q = {}: the model is unchanged.",
                          percent(result.accuracy), quality);
     }
     if (result.gate.outcome == kept) return "The retrained model is worse on held-out data: kept the old model.";
     const fit::Comparison& recent = result.gate.trial->recent;
     const bool falls_short = recent.examples > 0 && recent.new_model < quality;
-    return fmt::format("Wrote the retrained model to {}.{}", target.string(),
-                       falls_short ? fmt::format(" It is still under Q = {}.", quality) : "");
+    return std::format("Wrote the retrained model to {}.{}", target.string(),
+                       falls_short ? std::format(" It is still under Q = {}.", quality) : "");
   }
 
   void print_json(const scene::Refeeding& result, const pipeline::SceneScore& score,
@@ -98,7 +99,7 @@ class Refeed final : public Command {
   std::filesystem::path output_;
 };
 
-const Registered<Refeed> registered("refeed", "Score a model on new labelled frames, and retrain it if it falls short");
+const Registered<Refeed> kRefeed("refeed", "Score a model on new labelled frames, and retrain it if it falls short");
 
 }  // namespace
 }  // namespace stillwatch::cli

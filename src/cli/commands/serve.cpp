@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <format>
 #include <thread>
 
 #include "cli/command.h"
@@ -69,7 +70,7 @@ class Serve final : public Command {
     const std::vector<service::CameraConfig> cameras = service::Service::check(options_);
     for (const service::CameraConfig& camera : cameras) {
       print_line(wants_json(json_) ? service::summary_of(camera)
-                                   : fmt::format("{}: {}", camera.settings.name, media::redacted(camera.settings.url)));
+                                   : std::format("{}: {}", camera.settings.name, media::redacted(camera.settings.url)));
     }
     if (!wants_json(json_)) print_line("The configuration is valid.");
   }
@@ -106,7 +107,7 @@ class Serve final : public Command {
   bool json_ = false;
 };
 
-const Registered<Serve> registered("serve", "Watch cameras, and tell other systems what happens");
+const Registered<Serve> kServe("serve", "Watch cameras, and tell other systems what happens");
 
 }  // namespace
 }  // namespace stillwatch::cli

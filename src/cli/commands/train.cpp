@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "cli/scene_arguments.h"
@@ -80,14 +81,14 @@ class Train final : public Command {
       std::vector<std::vector<std::string>> rows = {{"backbone tried", "frames", "accuracy", "cost"}};
       for (const auto& [name, accuracy, cost, frames] : training.trials) {
         rows.push_back({name, std::to_string(frames), percent(accuracy),
-                        fmt::format("{:.1f}x", cost / training.trials[0].cost_per_picture)});
+                        std::format("{:.1f}x", cost / training.trials[0].cost_per_picture)});
       }
       print_table(rows);
       print_line("");
     }
     print_score("Held-out accuracy", score);
     const scene::Model& model = training.model;
-    print_line(fmt::format("\nWrote {} in {:.1f} s: {} states, from {} in {}{}.", output_.string(), seconds,
+    print_line(std::format("\nWrote {} in {:.1f} s: {} states, from {} in {}{}.", output_.string(), seconds,
                            model.states.size(), model.backbone.name, nets::name_of(model.backbone.precision),
                            model.heads.uses_motion() ? " and motion" : ""));
   }
@@ -96,7 +97,7 @@ class Train final : public Command {
   std::filesystem::path output_;
 };
 
-const Registered<Train> registered("train", "Teach a model scene states from labelled stills or clips");
+const Registered<Train> kTrain("train", "Teach a model scene states from labelled stills or clips");
 
 }  // namespace
 }  // namespace stillwatch::cli

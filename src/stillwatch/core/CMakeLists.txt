@@ -1,1 +1,1 @@
-stillwatch_library(core PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads)
+stillwatch_library(core PUBLIC spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads)

@@ -1,7 +1,5 @@
 #include "stillwatch/core/csv.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <limits>
 
@@ -9,6 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/limits.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch {
 namespace {
@@ -133,7 +132,7 @@ std::vector<std::string> read_names(const std::filesystem::path& path) {
     if (std::ssize(names) == limits::kClasses) {
       throw Error("{}: it is over the limit of {} names", path.string(), limits::kClasses);
     }
-    names.push_back(fmt::format("{}", fmt::join(row.cells, ", ")));
+    names.push_back(join(row.cells, ", "));
   });
   if (names.empty()) throw Error("{} holds no class names", path.string());
   return names;

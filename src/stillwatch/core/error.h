@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fmt/format.h>
-
+#include <format>
 #include <stdexcept>
 #include <utility>
 
@@ -11,8 +10,8 @@ namespace stillwatch {
 class Error : public std::runtime_error {
  public:
   template <class... Args>
-  explicit Error(fmt::format_string<Args...> text, Args&&... args)
-      : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
+  explicit Error(std::format_string<Args...> text, Args&&... args)
+      : std::runtime_error(std::format(text, std::forward<Args>(args)...)) {}
 };
 
 /// Options that are wrong whatever the input is. The program exits with status 2.
@@ -29,7 +28,7 @@ class InputError : public Error {
 
 /// For the check() of option structs.
 template <class... Args>
-void require(bool valid, fmt::format_string<Args...> text, Args&&... args) {
+void require(bool valid, std::format_string<Args...> text, Args&&... args) {
   if (!valid) throw UsageError(text, std::forward<Args>(args)...);
 }
 

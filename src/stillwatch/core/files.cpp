@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -32,7 +33,7 @@ AtomicFile::AtomicFile(const fs::path& path) {
   if (fs::exists(path_) && !fs::is_regular_file(path_)) throw Error("cannot write {}: not a plain file", path.string());
   if (!failure) fs::create_directories(path_.parent_path(), failure);
   if (failure) throw Error("cannot write {}: {}", path.string(), failure.message());
-  draft_ = path_.parent_path() / fmt::format(".stillwatch-{:08x}.part", std::random_device{}());
+  draft_ = path_.parent_path() / std::format(".stillwatch-{:08x}.part", std::random_device{}());
   if (!std::ofstream(draft_)) throw Error("cannot write {}: {}", path.string(), last_system_error());
   if (fs::exists(path_)) fs::permissions(draft_, fs::status(path_).permissions() | fs::perms::owner_write, failure);
 }

@@ -1,13 +1,12 @@
 #include "stillwatch/core/tensor_file.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <climits>
 #include <cstring>
+#include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -49,7 +48,7 @@ std::string checksum_of(std::string_view bytes) {
     mix(word);
   }
   for (const unsigned char byte : bytes) mix(byte);
-  return fmt::format("{:08x}", static_cast<uint32_t>(sum ^ sum >> 32));
+  return std::format("{:08x}", static_cast<uint32_t>(sum ^ sum >> 32));
 }
 
 /// The length of the header, if the file starts as a tensor file does.
@@ -222,7 +221,7 @@ void TensorFileWriter::write(const fs::path& path) const {
   }
   std::string text = json_text(header);
   text.append((kLengthBytes - text.size() % kLengthBytes) % kLengthBytes, ' ');
-  const std::string before_sums = fmt::format(R"("{}":")", kChecksumsKey);
+  const std::string before_sums = std::format(R"("{}":")", kChecksumsKey);
   text.insert(text.find(before_sums) + before_sums.size(), checksum_of(text) + sums);
   const uint64_t length = text.size();
   if (length > limits::kTensorHeaderBytes)

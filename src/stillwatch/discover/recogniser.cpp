@@ -1,5 +1,6 @@
 #include "stillwatch/discover/recogniser.h"
 
+#include <format>
 #include <limits>
 #include <set>
 
@@ -115,8 +116,8 @@ void Recogniser::fit_head(ThreadPool& pool) {
 }
 
 Recogniser::Recogniser(const TensorFile& file) {
-  for (int i = 0; file.has_text(fmt::format("{}.name", i)); ++i) {
-    const auto key = [&](std::string_view part) { return fmt::format("{}.{}", i, part); };
+  for (int i = 0; file.has_text(std::format("{}.name", i)); ++i) {
+    const auto key = [&](std::string_view part) { return std::format("{}.{}", i, part); };
     const auto name = static_cast<int>(std::ranges::find(names_, file.text(key("name"))) - names_.begin());
     if (name == std::ssize(names_)) names_.push_back(file.text(key("name")));
     const std::vector<float> reaches = file.values(key("reaches"), {2});
@@ -135,7 +136,7 @@ Recogniser::Recogniser(const TensorFile& file) {
 void Recogniser::save(TensorFileWriter& file) const {
   for (size_t i = 0; i < kinds_.size(); ++i) {
     const Kind& kind = kinds_[i];
-    const auto key = [&](std::string_view part) { return fmt::format("{}.{}", i, part); };
+    const auto key = [&](std::string_view part) { return std::format("{}.{}", i, part); };
     file.set_text(key("name"), names_[kind.name]);
     file.set_text(key("label"), kind.label);
     file.add(key("reaches"), std::vector{kind.outline_reach, kind.look_reach});

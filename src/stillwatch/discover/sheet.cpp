@@ -1,8 +1,8 @@
 #include "stillwatch/discover/sheet.h"
 
-#include <fmt/format.h>
 #include <openssl/evp.h>
 
+#include <format>
 #include <span>
 
 #include "stillwatch/discover/spread.h"
@@ -38,7 +38,7 @@ std::string escaped(std::string_view text) {
   std::string safe;
   for (const char letter : text) {
     const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    safe += special ? fmt::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
+    safe += special ? std::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return safe;
 }
@@ -51,8 +51,8 @@ std::string base64(const std::string& bytes) {
 }
 
 std::string count_of(size_t count, size_t shown) {
-  return fmt::format("{} track{}{}", count, count == 1 ? "" : "s",
-                     shown < count ? fmt::format(", {} shown", shown) : "");
+  return std::format("{} track{}{}", count, count == 1 ? "" : "s",
+                     shown < count ? std::format(", {} shown", shown) : "");
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ std::string contact_sheet(const Catalogue& catalogue, const std::function<std::s
   std::string page(kHead);
   const auto add_figure = [&](const Member& member, const std::string& more) {
     const Box box = box_in_cutout(member.box).rescaled({kCutoutSide, kCutoutSide}, {96, 96});
-    page += fmt::format(
+    page += std::format(
         R"(<figure><img alt="Track {0}" title="{1}, track {2}, frame {3}" src="data:image/jpeg;base64,{4}">)"
         R"(<i style="left:{5:.0f}px;top:{6:.0f}px;width:{7:.0f}px;height:{8:.0f}px"></i>)"
         "<figcaption>id {0}{9}</figcaption></figure>\n",
@@ -77,18 +77,18 @@ std::string contact_sheet(const Catalogue& catalogue, const std::function<std::s
   const size_t listed = std::min(groups.size(), kGroups);
   for (const Group* group : std::span(groups).first(listed)) {
     const std::vector<Member> shown = spread_over(group->members, std::min<size_t>(kPicturesInGroups / listed, 120));
-    page += fmt::format("<h2>Group {}{} <small>{}</small></h2><div>\n", group->id,
+    page += std::format("<h2>Group {}{} <small>{}</small></h2><div>\n", group->id,
                         group->name ? ": " + escaped(*group->name) : "", count_of(group->members.size(), shown.size()));
     for (const Member& member : shown) add_figure(member, "");
     page += "</div>\n";
   }
   if (listed < groups.size())
-    page += fmt::format("<p>groups.json has {} smaller groups.</p>\n", groups.size() - listed);
+    page += std::format("<p>groups.json has {} smaller groups.</p>\n", groups.size() - listed);
   if (!odd.empty()) {
     const std::vector<const Group*> shown = spread_over(odd, kPicturesOfOdd);
-    page += fmt::format("<h2>Odd ones <small>{}, each a group of its own</small></h2><div>\n",
+    page += std::format("<h2>Odd ones <small>{}, each a group of its own</small></h2><div>\n",
                         count_of(odd.size(), shown.size()));
-    for (const Group* group : shown) add_figure(group->members.front(), fmt::format("<br><b>group {}</b>", group->id));
+    for (const Group* group : shown) add_figure(group->members.front(), std::format("<br><b>group {}</b>", group->id));
     page += "</div>\n";
   }
   return page;

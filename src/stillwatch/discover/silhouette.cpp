@@ -1,6 +1,7 @@
 #include "stillwatch/discover/silhouette.h"
 
 #include <cmath>
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "stillwatch/core/quantile.h"

@@ -1,8 +1,7 @@
 #include "stillwatch/events/counts.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/csv.h"
 
@@ -47,7 +46,7 @@ std::string Counts::csv(const std::function<std::string(double)>& time_text) con
       const auto start = static_cast<double>(period * kPeriodSeconds);
       for (const Place& place : camera.places) {
         for (auto& [label, counts] : by_label) {
-          text += fmt::format("{},{},{:.0f},{},{},{},{},{}\n", time_text(start), time_text(start + kPeriodSeconds),
+          text += std::format("{},{},{:.0f},{},{},{},{},{}\n", time_text(start), time_text(start + kPeriodSeconds),
                               seconds, csv_cell(name), csv_cell(place.first), csv_cell(place.second), csv_cell(label),
                               counts[{period, place}]);
         }

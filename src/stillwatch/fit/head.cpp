@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/fit/eigen_view.h"
@@ -71,10 +72,10 @@ Head Head::load(const TensorFile& file, const std::string& name) {
   Head head{file.values(name + ".centre")};
   int inputs = head.inputs();
   head.scale = file.values(name + ".scale", {inputs});
-  for (int i = 0; i == 0 || file.has(fmt::format("{}.{}.bias", name, i)); ++i) {
-    Matrix weights = load_sized(file, fmt::format("{}.{}.weights", name, i), inputs);
+  for (int i = 0; i == 0 || file.has(std::format("{}.{}.bias", name, i)); ++i) {
+    Matrix weights = load_sized(file, std::format("{}.{}.weights", name, i), inputs);
     inputs = weights.columns();
-    head.layers.push_back({std::move(weights), load_sized(file, fmt::format("{}.{}.bias", name, i), 1, inputs)});
+    head.layers.push_back({std::move(weights), load_sized(file, std::format("{}.{}.bias", name, i), 1, inputs)});
   }
   return head;
 }
@@ -83,8 +84,8 @@ void Head::save(TensorFileWriter& file, const std::string& name) const {
   file.add(name + ".centre", centre);
   file.add(name + ".scale", scale);
   for (size_t i = 0; i < layers.size(); ++i) {
-    save_matrix(file, fmt::format("{}.{}.weights", name, i), layers[i].weights);
-    save_matrix(file, fmt::format("{}.{}.bias", name, i), layers[i].bias);
+    save_matrix(file, std::format("{}.{}.weights", name, i), layers[i].weights);
+    save_matrix(file, std::format("{}.{}.bias", name, i), layers[i].bias);
   }
 }
 

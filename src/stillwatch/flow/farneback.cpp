@@ -1,10 +1,9 @@
 #include "stillwatch/flow/farneback.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/flow/expander.h"
 #include "stillwatch/flow/refiner.h"
 
@@ -21,7 +20,7 @@ const Kernels& kernels_named(const std::string& name) {
   for (const Kernels& kernels : supported_kernels()) {
     if (name.empty() || name == kernels.name) return kernels;
   }
-  throw Error("flow cannot use {} on this processor, only {}", name, fmt::join(instruction_sets(), ", "));
+  throw Error("flow cannot use {} on this processor, only {}", name, join(instruction_sets(), ", "));
 }
 
 void check_size(GreyView frame) {

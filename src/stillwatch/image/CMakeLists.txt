@@ -1,1 +1,1 @@
-stillwatch_library(image PUBLIC stillwatch::core opencv_core opencv_imgproc)
+stillwatch_library(image PUBLIC stillwatch::core opencv_core opencv_geometry opencv_imgproc)

@@ -1,8 +1,7 @@
 #include "stillwatch/image/annotation.h"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 #include <opencv2/imgproc.hpp>
 
 namespace stillwatch::image {
@@ -17,7 +16,7 @@ cv::Scalar colour_of(const Object& object) {
 
 std::string caption_of(const Object& object) {
   if (!object.track) return object.label.value_or("motion");
-  return fmt::format("{}#{}", object.label ? *object.label + " " : "", *object.track);
+  return std::format("{}#{}", object.label ? *object.label + " " : "", *object.track);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "stillwatch/locate/paper_method.h"
 
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 #include <utility>
 

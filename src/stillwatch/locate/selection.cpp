@@ -1,10 +1,9 @@
 #include "stillwatch/locate/selection.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::locate {
 
@@ -15,8 +14,7 @@ void Selection::check(const Detector* detector, const std::vector<std::string>& 
   known.insert(known.end(), names.begin(), names.end());
   if (detector != nullptr) known.insert(known.end(), detector->labels().begin(), detector->labels().end());
   for (const std::string& name : classes) {
-    require(std::ranges::count(known, name) > 0, "there is no class \"{}\"; there are: {}", name,
-            fmt::join(known, ", "));
+    require(std::ranges::count(known, name) > 0, "there is no class \"{}\"; there are: {}", name, join(known, ", "));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
@@ -66,7 +67,7 @@ void write_box_truth(const BoxTruth& truth, const std::filesystem::path& clip) {
   std::string rows;
   for (const auto& [frame, boxes] : truth.frames) {
     for (const auto& [box, id, kind] : boxes) {
-      rows += fmt::format("{},{},{:.1f},{:.1f},{:.1f},{:.1f},1,{},1\n", frame + 1, id, box.left, box.top, box.width,
+      rows += std::format("{},{},{:.1f},{:.1f},{:.1f},{:.1f},1,{},1\n", frame + 1, id, box.left, box.top, box.width,
                           box.height, kind + 1);
     }
   }

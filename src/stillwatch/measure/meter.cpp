@@ -1,11 +1,11 @@
 #include "stillwatch/measure/meter.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <chrono>
+#include <format>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/core/timing.h"
 
 namespace stillwatch::measure {
@@ -76,20 +76,20 @@ void Meter::choose_rails(std::vector<PowerSensor> sensors, const std::vector<std
     std::vector<std::string> counted;
     for (Rail& rail : sensor.rails) {
       const std::string stem = rail.name;
-      for (int twin = 2; std::ranges::count(names, rail.name) > 0; ++twin) rail.name = fmt::format("{}#{}", stem, twin);
+      for (int twin = 2; std::ranges::count(names, rail.name) > 0; ++twin) rail.name = std::format("{}#{}", stem, twin);
       rail.counted = wanted.empty() ? rail.counted && widest : std::ranges::count(wanted, rail.name) > 0;
       if (rail.counted) counted.push_back(rail.name);
       names.push_back(rail.name);
       rails_.push_back(std::move(rail));
     }
     if (counted.empty()) continue;
-    covers_ += fmt::format("{}{}: {}", covers_.empty() ? "" : "; ", wanted.empty() ? sensor.covers : "chosen rails",
-                           fmt::join(counted, " + "));
+    covers_ += std::format("{}{}: {}", covers_.empty() ? "" : "; ", wanted.empty() ? sensor.covers : "chosen rails",
+                           join(counted, " + "));
     shortest_window_ = std::max(shortest_window_, sensor.shortest_window);
   }
   for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) > 0) continue;
-    throw Error("--rails: this machine has no rail {}; it has [{}]", name, fmt::join(names, ", "));
+    throw Error("--rails: this machine has no rail {}; it has [{}]", name, join(names, ", "));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "stillwatch/measure/meter_record.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <nlohmann/json.hpp>
 
 namespace stillwatch::measure {
@@ -21,12 +20,12 @@ std::vector<std::string> MeterRecord::sentences() const {
   if (covers.empty()) {
     lines.emplace_back("Energy is unavailable: this machine shows no power sensor. CPU time stands beside it.");
   } else {
-    lines.push_back(fmt::format("Energy covers {}.", covers));
-    lines.push_back(idle.joules ? fmt::format("It includes the idle power of {} W.", cell_of(idle.watts()))
+    lines.push_back(std::format("Energy covers {}.", covers));
+    lines.push_back(idle.joules ? std::format("It includes the idle power of {} W.", cell_of(idle.watts()))
                                 : "The idle power is unavailable: the sensor gave no reading.");
   }
-  if (idle.peak_celsius) lines.push_back(fmt::format("The idle temperature was {:.1f} °C.", *idle.peak_celsius));
-  for (const std::string& note : notes) lines.push_back(fmt::format("Note: {}.", note));
+  if (idle.peak_celsius) lines.push_back(std::format("The idle temperature was {:.1f} °C.", *idle.peak_celsius));
+  for (const std::string& note : notes) lines.push_back(std::format("Note: {}.", note));
   return lines;
 }
 

@@ -1,9 +1,8 @@
 #include "stillwatch/measure/report.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 namespace stillwatch::measure {
 namespace {
@@ -25,24 +24,24 @@ constexpr int kChartWidth = 900;
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char c : text) {
-    safe += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c) : fmt::format("&#{};", +c);
+    safe += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c) : std::format("&#{};", +c);
   }
   return safe;
 }
 
-std::string heading(const std::string& title) { return fmt::format("<h2>{}</h2>\n", escaped(title)); }
+std::string heading(const std::string& title) { return std::format("<h2>{}</h2>\n", escaped(title)); }
 
 std::string label(double x, double y, std::string_view anchor, const std::string& text) {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escaped(text));
+  return std::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor, escaped(text));
 }
 
 std::string rectangle(std::string_view style, double x, double y, double width, double height) {
-  return fmt::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)", style, x, y, width,
+  return std::format(R"(<rect class="{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"/>)", style, x, y, width,
                      height);
 }
 
 std::string svg(const std::string& title, int height, const std::string& shapes) {
-  return fmt::format("<svg role=\"img\" aria-label=\"{}\" viewBox=\"0 0 {} {}\">{}</svg>\n", escaped(title),
+  return std::format("<svg role=\"img\" aria-label=\"{}\" viewBox=\"0 0 {} {}\">{}</svg>\n", escaped(title),
                      kChartWidth, height, shapes);
 }
 
@@ -74,18 +73,18 @@ std::optional<double> largest_value(const Items& items) {
 std::string cell_of(std::optional<double> value) {
   if (!value) return "unavailable";
   const double size = std::abs(*value);
-  if (size > 0 && size < 1e-3) return fmt::format("{:.2e}", *value);
-  return fmt::format("{:.{}f}", *value, size > 0 ? std::max(2 - static_cast<int>(std::floor(std::log10(size))), 0) : 0);
+  if (size > 0 && size < 1e-3) return std::format("{:.2e}", *value);
+  return std::format("{:.{}f}", *value, size > 0 ? std::max(2 - static_cast<int>(std::floor(std::log10(size))), 0) : 0);
 }
 
-void Report::add_text(const std::string& paragraph) { body_ += fmt::format("<p>{}</p>\n", escaped(paragraph)); }
+void Report::add_text(const std::string& paragraph) { body_ += std::format("<p>{}</p>\n", escaped(paragraph)); }
 
 void Report::add(const Table& table) {
   body_ += heading(table.title) + "<div><table>\n";
   for (const std::vector<std::string>& row : table.rows) {
     body_ += "<tr>";
     for (const std::string& cell : row) {
-      body_ += fmt::format("<{0}>{1}</{0}>", &row == table.rows.data() ? "th" : "td", escaped(cell));
+      body_ += std::format("<{0}>{1}</{0}>", &row == table.rows.data() ? "th" : "td", escaped(cell));
     }
     body_ += "</tr>\n";
   }
@@ -131,25 +130,25 @@ void Report::add(const TimeChart& chart) {
   }
   for (int i = 0; i <= values.steps; ++i) {
     const double y = y_of(i * values.step);
-    shapes += fmt::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", kLeft, y, kRight) +
-              label(kLeft - 8, y + 4, "end", fmt::format("{:g}", i * values.step));
+    shapes += std::format(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", kLeft, y, kRight) +
+              label(kLeft - 8, y + 4, "end", std::format("{:g}", i * values.step));
   }
   for (int i = 0; i <= time.steps; ++i) {
-    shapes += label(x_of(i * time.step), kBottom + 18, "middle", fmt::format("{:g} s", i * time.step));
+    shapes += label(x_of(i * time.step), kBottom + 18, "middle", std::format("{:g} s", i * time.step));
   }
   std::string line;
   bool drawing = false;
   for (const auto& [seconds, value] : chart.points) {
     // A stroke of no length keeps a lone point visible.
     if (value)
-      line += fmt::format("{}{:.1f} {:.1f}{}", drawing ? 'L' : 'M', x_of(seconds), y_of(*value), drawing ? "" : "h0");
+      line += std::format("{}{:.1f} {:.1f}{}", drawing ? 'L' : 'M', x_of(seconds), y_of(*value), drawing ? "" : "h0");
     drawing = value.has_value();
   }
-  body_ += svg(chart.title, kBottom + 24, shapes + fmt::format(R"(<path class="line" d="{}"/>)", line));
+  body_ += svg(chart.title, kBottom + 24, shapes + std::format(R"(<path class="line" d="{}"/>)", line));
 }
 
 std::string Report::html() const {
-  return fmt::format(R"(<!doctype html>
+  return std::format(R"(<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">

@@ -1,5 +1,7 @@
 #include "stillwatch/media/decoder.h"
 
+#include <format>
+
 extern "C" {
 #include <libavutil/hwcontext.h>
 }
@@ -36,7 +38,7 @@ void Decoder::use_hardware(const AVCodec& codec, const std::string& hwaccel) {
   }
   if (!supported) throw Error("{}: FFmpeg has no {} decoder for {}", name_, hwaccel, codec.name);
   check(av_hwdevice_ctx_create(&codec_->hw_device_ctx, type, nullptr, nullptr, 0),
-        fmt::format("{}: no {} device to decode on", name_, hwaccel));
+        std::format("{}: no {} device to decode on", name_, hwaccel));
 }
 
 void Decoder::send(const AVPacket& packet, bool wanted) {

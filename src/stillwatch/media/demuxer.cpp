@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <format>
 #include <limits>
 #include <map>
 #include <span>
@@ -232,7 +233,7 @@ double Demuxer::frame_rate() const {
 }
 
 std::string Demuxer::cause_of(int status) const {
-  if (wall_seconds() > deadline_) return fmt::format("no answer for {} s", timeout_);
+  if (wall_seconds() > deadline_) return std::format("no answer for {} s", timeout_);
   if (status == AVERROR_EXIT) return "interrupted";
   if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) return "not a video or image, or damaged or cut short";
   return error_text(status);

@@ -1,9 +1,8 @@
 #include "stillwatch/media/url.h"
 
-#include <fmt/format.h>
-
 #include <cctype>
 #include <filesystem>
+#include <format>
 #include <regex>
 
 #include "stillwatch/core/limits.h"
@@ -16,7 +15,7 @@ const std::string kSecretName = "(?:pass|pwd|pswd|psw|pw|loginpas|secret|token|k
 std::string percent_encoded(const std::string& text) {
   std::string encoded;
   for (const unsigned char c : text) {
-    encoded += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+    encoded += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : std::format("%{:02X}", c);
   }
   return encoded;
 }
@@ -43,7 +42,7 @@ bool is_url(const std::string& input) {
 }
 
 std::string redacted(const std::string& input) {
-  if (is_too_long(input)) return fmt::format("an address of {} bytes", input.size());
+  if (is_too_long(input)) return std::format("an address of {} bytes", input.size());
   // A URL that was mistyped, as in rtsp:/admin:secret@camera, is taken for a file's name, and still has its password.
   static const std::regex mistyped(R"(^((?:(?:rtsp|rtmp|http)s?\W{1,4})?[\w.-]+:)[\s\S]*@)", std::regex::icase);
   if (std::error_code unreadable; !is_url(input)) {
@@ -75,7 +74,7 @@ std::string with_credentials(const std::string& url, const std::string& user, co
   const std::string encoded = with_encoded_password(url);
   std::smatch parts;
   if (is_too_long(url) || !std::regex_search(encoded, parts, start)) return url;
-  return fmt::format("{}{}:{}@{}", parts[1].str(), user.empty() ? parts[2].str() : percent_encoded(user),
+  return std::format("{}{}:{}@{}", parts[1].str(), user.empty() ? parts[2].str() : percent_encoded(user),
                      percent_encoded(password), parts.suffix().str());
 }
 

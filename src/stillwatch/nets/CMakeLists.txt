@@ -4,6 +4,7 @@ stillwatch_library(nets
   PUBLIC stillwatch::core
   PRIVATE stillwatch::onnxruntime CURL::libcurl OpenSSL::Crypto hwy::hwy ${CMAKE_DL_LIBS})
 target_include_directories(stillwatch_nets SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
+stillwatch_compile_apart(FILES int8/kernels.cpp)
 
 # Cached graphs are keyed on the code that builds them, so that no change to it can leave a stale one in use.
 file(GLOB builders CONFIGURE_DEPENDS architectures/* graph/* int8/*layers.* int8/weights.* int8/kernels.h build.cpp)
@@ -13,4 +14,4 @@ foreach(file ${builders})
   file(SHA256 ${file} part)
   string(SHA256 digest "${digest}${part}")
 endforeach()
-set_source_files_properties(network.cpp PROPERTIES COMPILE_DEFINITIONS STILLWATCH_BUILDER_DIGEST="${digest}")
+target_compile_definitions(stillwatch_nets PRIVATE STILLWATCH_BUILDER_DIGEST="${digest}")

@@ -1,8 +1,7 @@
 #include "stillwatch/nets/backbone.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "stillwatch/core/error.h"
@@ -19,7 +18,7 @@ std::vector<std::string> output_names(const BuiltIn& network, std::vector<int> s
   if (strides.empty()) strides = {network.stride};
   std::vector<std::string> names;
   names.reserve(strides.size() + 1);
-  for (const int stride : strides) names.push_back(fmt::format("stride{}", stride));
+  for (const int stride : strides) names.push_back(std::format("stride{}", stride));
   if (network.stride == kTransformerStride) names.emplace_back("pooled");
   return names;
 }

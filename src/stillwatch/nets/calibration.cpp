@@ -1,13 +1,13 @@
 #include "stillwatch/nets/calibration.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <iterator>
 #include <sstream>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/nets/store/checksum.h"
 
 namespace stillwatch::nets {
@@ -39,8 +39,8 @@ bool Calibration::leaves_in_float(const std::string& layer) const {
 }
 
 std::string Calibration::checksum() const {
-  std::string all = fmt::format("{} {}", float_parts, input_means);
-  for (const auto& [label, range] : ranges) all += fmt::format(" {} {} {}", label, range.low, range.high);
+  std::string all = std::format("{} {}", float_parts, input_means);
+  for (const auto& [label, range] : ranges) all += std::format(" {} {} {}", label, range.low, range.high);
   return checksum_of(all);
 }
 
@@ -58,7 +58,7 @@ std::string built_in_ranges_source(const Calibration& calibration) {
   std::string source;
   for (const auto& [label, range] : calibration.ranges) {
     source +=
-        fmt::format("{{\"{}\", \"{}\", {:.4g}, {:.4g}}},\n", calibration.network->name, label, range.low, range.high);
+        std::format("{{\"{}\", \"{}\", {:.4g}, {:.4g}}},\n", calibration.network->name, label, range.low, range.high);
   }
   return source;
 }
@@ -86,7 +86,7 @@ void write_calibration(const Calibration& calibration, const std::filesystem::pa
   TensorFileWriter file(kCalibrationFormat);
   file.set_text("network", std::string(calibration.network->name));
   file.set_text("weights", std::string(calibration.network->checksum));
-  file.set_text("float_parts", fmt::format("{}", fmt::join(calibration.float_parts, " ")));
+  file.set_text("float_parts", join(calibration.float_parts, " "));
   for (const auto& [label, range] : calibration.ranges) {
     file.add(std::string(kRangePrefix) + label, std::vector{range.low, range.high});
   }

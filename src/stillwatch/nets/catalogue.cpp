@@ -1,11 +1,10 @@
 #include "stillwatch/nets/catalogue.h"
 
-#include <fmt/ranges.h>
-
 #include <array>
 #include <cctype>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/nets/architectures/architectures.h"
 
 namespace stillwatch::nets {
@@ -131,7 +130,7 @@ std::string built_in_names(Role role) {
   for (const BuiltIn& network : kNetworks) {
     if (network.role == role) names.push_back(network.name);
   }
-  return fmt::format("{}", fmt::join(names, ", "));
+  return join(names, ", ");
 }
 
 }  // namespace stillwatch::nets

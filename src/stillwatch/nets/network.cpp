@@ -1,7 +1,8 @@
 #include "stillwatch/nets/network.h"
 
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
+
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
@@ -29,9 +30,9 @@ Form fastest_form(Target target) {
 
 std::string cache_key(const Recipe& recipe, Form form, Precision precision) {
   const std::string ranges = precision == Precision::int8 ? recipe.calibration_or_built_in().checksum() : "";
-  const std::string all = fmt::format("{} {} {} {} {}", STILLWATCH_BUILDER_DIGEST, recipe.network->checksum,
+  const std::string all = std::format("{} {} {} {} {}", STILLWATCH_BUILDER_DIGEST, recipe.network->checksum,
                                       recipe.outputs, static_cast<int>(form), ranges);
-  return fmt::format("{}-{}-{}.graph", recipe.network->name, name_of(precision), checksum_of(all).substr(0, 16));
+  return std::format("{}-{}-{}.graph", recipe.network->name, name_of(precision), checksum_of(all).substr(0, 16));
 }
 
 SessionOptions session_options(Target target, const RuntimeOptions& options) {

@@ -1,6 +1,7 @@
 #include "stillwatch/pipeline/calibration.h"
 
 #include <array>
+#include <format>
 
 #include "stillwatch/core/assignment.h"
 #include "stillwatch/core/error.h"
@@ -37,7 +38,7 @@ const nets::BuiltIn& network_named(const std::string& name) {
 nets::Calibration measure(const nets::BuiltIn& network, const Pictures& pictures, const nets::RuntimeOptions& runtime) {
   nets::Calibrator calibrator(network, runtime);
   for (size_t i = 0; i < pictures.size(); ++i) {
-    runtime.progress(fmt::format("measuring {}", network.name), i, pictures.size());
+    runtime.progress(std::format("measuring {}", network.name), i, pictures.size());
     calibrator.observe({pictures[i].data, image::size_of(pictures[i]), pictures[i].step});
   }
   return calibrator.result();
@@ -89,7 +90,7 @@ class Judge {
     const auto detector = locate::built_in_detector(recipe, runtime);
     Answers all;
     for (const cv::Mat& picture : pictures_) {
-      runtime.progress(fmt::format("checking in {}", name_of(precision)), all.size(), pictures_.size());
+      runtime.progress(std::format("checking in {}", name_of(precision)), all.size(), pictures_.size());
       all.push_back(detector->detect(picture, detector->usual_threshold()));
     }
     return all;

@@ -1,5 +1,6 @@
 #include "stillwatch/pipeline/discover_job.h"
 
+#include <format>
 #include <map>
 #include <set>
 #include <utility>
@@ -18,7 +19,7 @@ constexpr double kSaveSeconds = 60;
 discover::Footage footage_of(const std::string& input, const LocateOptions& options) {
   std::error_code no_file;
   if (!std::filesystem::is_regular_file(input, no_file)) return footage_of_camera(media::redacted(input));
-  return footage_of_file(input, fmt::format("{} {} {}", options.read.start, options.read.end, options.detector.name));
+  return footage_of_file(input, std::format("{} {} {}", options.read.start, options.read.end, options.detector.name));
 }
 
 /// Goes through inputs, and saves what is finished from time to time.

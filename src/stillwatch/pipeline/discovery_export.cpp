@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -85,7 +86,7 @@ class DataSet {
   DataSet(const ExportOptions& options, std::vector<std::string> classes)
       : format_(options.format),
         folder_(fs::weakly_canonical(fs::absolute(options.folder) / "x").parent_path()),
-        draft_(folder_.parent_path() / fmt::format(".stillwatch-{:08x}.part", std::random_device{}())),
+        draft_(folder_.parent_path() / std::format(".stillwatch-{:08x}.part", std::random_device{}())),
         classes_(std::move(classes)) {
     for (size_t split = 0; split < kSplits.size(); ++split) {
       fs::create_directories(draft_ / "images" / kSplits[split]);
@@ -131,11 +132,11 @@ class DataSet {
     if (format_ == DataSetFormat::yolo) {
       // Text in JSON's quotes is also YAML.
       std::string yaml = "# Model-labelled by Stillwatch\ntrain: images/train\nval: images/val\nnames:\n";
-      for (size_t i = 0; i < classes_.size(); ++i) yaml += fmt::format("  {}: {}\n", i, Json(classes_[i]).dump());
+      for (size_t i = 0; i < classes_.size(); ++i) yaml += std::format("  {}: {}\n", i, Json(classes_[i]).dump());
       write_file(draft_ / "data.yaml", yaml);
     } else {
       for (size_t split = 0; split < kSplits.size(); ++split) {
-        write_file(draft_ / "annotations" / fmt::format("instances_{}.json", kSplits[split]),
+        write_file(draft_ / "annotations" / std::format("instances_{}.json", kSplits[split]),
                    coco_[split].dump() + '\n');
       }
     }
@@ -149,7 +150,7 @@ class DataSet {
     std::string lines;
     for (const auto& [role, box] : labelled) {
       const Box unit = intersection(box.rescaled(size, {1, 1}), {0, 0, 1, 1});
-      lines += fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}\n", *role.category, unit.centre().x, unit.centre().y,
+      lines += std::format("{} {:.6f} {:.6f} {:.6f} {:.6f}\n", *role.category, unit.centre().x, unit.centre().y,
                            unit.width, unit.height);
       ++summary_.boxes;
     }
@@ -193,7 +194,7 @@ void add_footage(DataSet& data, const Plan& plan, int index, const Footage& foot
     }
     while (frame && frame->index < wanted) frame = reader->next();
     if (!frame || frame->index != wanted) throw Error("{} has no frame {}", footage.path, wanted);
-    data.add(fmt::format("{:04}_{:07}", index, wanted), split, frame->picture->rgb(), shot, plan.roles.at(index));
+    data.add(std::format("{:04}_{:07}", index, wanted), split, frame->picture->rgb(), shot, plan.roles.at(index));
   }
 }
 

@@ -1,7 +1,6 @@
 #include "stillwatch/pipeline/discovery_folder.h"
 
-#include <fmt/ranges.h>
-
+#include <format>
 #include <set>
 #include <utility>
 
@@ -135,7 +134,7 @@ LearnedNames DiscoveryFolder::names() const {
 
 LearnedNames DiscoveryFolder::names_for(const Catalogue& catalogue) const {
   const Lessons lessons = lessons_in(catalogue);
-  const std::string digest = nets::checksum_of(fmt::format("{}", lessons));
+  const std::string digest = nets::checksum_of(std::format("{}", lessons));
   if (auto stored = stored_names(path_ / kModelName, "lessons", digest)) return *stored;
   return {learn(lessons, views()), digest};
 }

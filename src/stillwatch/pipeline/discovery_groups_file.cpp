@@ -1,6 +1,7 @@
 #include "stillwatch/pipeline/discovery_groups_file.h"
 
 #include <cmath>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <unordered_set>
 
@@ -114,11 +115,11 @@ void check_ids(const Catalogue& catalogue) {
 }  // namespace
 
 std::string groups_text(const Catalogue& catalogue) {
-  std::string text = fmt::format(R"({{"version":{},"next_group":{},"next_track":{},"groups":[)", kVersion,
+  std::string text = std::format(R"({{"version":{},"next_group":{},"next_track":{},"groups":[)", kVersion,
                                  catalogue.next_group, catalogue.next_member);
   for (const Group& group : catalogue.groups) {
     text +=
-        fmt::format(R"({}{{"id":{},"name":{},{}"tracks":)", &group == &catalogue.groups.front() ? "\n " : ",\n ",
+        std::format(R"({}{{"id":{},"name":{},{}"tracks":)", &group == &catalogue.groups.front() ? "\n " : ",\n ",
                     group.id, group.name ? json_string(*group.name) : "null", group.edited ? R"("edited":true,)" : "");
     add_members(text, group.members, group.id, catalogue);
     text += '}';

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/describer.h"
@@ -23,7 +24,7 @@ constexpr size_t kViewFacts = 7;
 constexpr size_t kBystanderFacts = 5;
 constexpr int kDescriptorLength = kOutlineLength + kLookLength;
 
-std::string key_of(int index, std::string_view part) { return fmt::format("{}.{}", index, part); }
+std::string key_of(int index, std::string_view part) { return std::format("{}.{}", index, part); }
 
 void add_track(TensorFileWriter& file, int index, const SeenTrack& track) {
   std::vector<float> descriptors;
@@ -96,7 +97,7 @@ void ViewStore::write(int first_id, std::span<const SeenTrack* const> tracks) {
       add_track(file, static_cast<int>(i - start), *tracks[i]);
     }
     const int first = first_id + static_cast<int>(start);
-    file.write(files_[first] = folder_ / fmt::format("{:07}.views", first));
+    file.write(files_[first] = folder_ / std::format("{:07}.views", first));
   }
 }
 

@@ -14,11 +14,11 @@
 namespace stillwatch::pipeline {
 namespace {
 
-using Pictures = std::vector<std::shared_ptr<const image::Picture>>;
+using DecodedFrames = std::vector<std::shared_ptr<const image::Picture>>;
 constexpr size_t kFrames = 4;
 constexpr double kUntimed = std::numeric_limits<double>::infinity();
 
-Pictures crowded_yard() {
+DecodedFrames crowded_yard() {
   synthetic::YardOptions options{.size = {1920, 1080}, .actors = {}};
   cv::RNG random(1);
   const auto anywhere = [&] { return Point{random.uniform(0.0F, 1.0F), random.uniform(0.0F, 1.0F)}; };
@@ -28,14 +28,14 @@ Pictures crowded_yard() {
                               .path = {{0, anywhere()}, {10, anywhere()}}});
   }
   const synthetic::Yard yard(options);
-  Pictures pictures;
+  DecodedFrames pictures;
   for (const int frame : {0, 1, 11, 12}) pictures.push_back(image::picture_of(yard.render(frame)));
   return pictures;
 }
 
 /// Two frames in a row and two more a second later, as far as the input has them.
-Pictures pictures_from(const std::string& input) {
-  Pictures pictures;
+DecodedFrames pictures_from(const std::string& input) {
+  DecodedFrames pictures;
   for (const std::string& file : media::expand_inputs({input})) {
     media::Reader reader(file);
     double last_time = 0;
@@ -118,7 +118,7 @@ void FlowBenchOptions::check() const {
 
 std::vector<FlowTiming> bench_flow(const FlowBenchOptions& options, const Progress& progress) {
   options.check();
-  const Pictures pictures = options.input.empty() ? crowded_yard() : pictures_from(options.input);
+  const DecodedFrames pictures = options.input.empty() ? crowded_yard() : pictures_from(options.input);
   ThreadPool pool(options.threads);
   const cv::Ptr<cv::DISOpticalFlow> dis[] = {cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_FAST),
                                              cv::DISOpticalFlow::create(cv::DISOpticalFlow::PRESET_MEDIUM)};

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdlib>
+#include <format>
 #include <fstream>
 
 #include "stillwatch/core/error.h"
@@ -15,7 +16,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "Middlebury files are little-endian");
 
-std::string name_of(int64_t number) { return fmt::format("{:06}.flo", number); }
+std::string name_of(int64_t number) { return std::format("{:06}.flo", number); }
 
 }  // namespace
 

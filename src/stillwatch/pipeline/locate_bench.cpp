@@ -1,6 +1,7 @@
 #include "stillwatch/pipeline/locate_bench.h"
 
 #include <algorithm>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
@@ -112,7 +113,7 @@ class Study {
       locator.emplace(options);
     } catch (const Error& error) {
       if (setup.target.device == nets::Device::cpu || !options_.devices.empty()) throw;
-      bench_.skipped.push_back(fmt::format("{}: {}", name_of(setup, setups_), error.what()));
+      bench_.skipped.push_back(std::format("{}: {}", name_of(setup, setups_), error.what()));
     }
     return locator.has_value();
   }

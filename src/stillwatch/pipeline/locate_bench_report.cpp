@@ -1,14 +1,14 @@
 #include "stillwatch/pipeline/locate_bench_report.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/measure/energy.h"
 
 namespace stillwatch::pipeline {
@@ -131,8 +131,8 @@ std::string csv_of(const LocateBench& bench) {
       cells.push_back(value.is_null() ? "" : value.dump());
     }
     const std::string idle = bench.meter.idle.joules ? Json(*bench.meter.idle.watts()).dump() : "";
-    if (text.empty()) text = fmt::format("{},idle_watts,energy_covers\n", fmt::join(headings, ","));
-    text += fmt::format("{},{},{}\n", fmt::join(cells, ","), idle, csv_cell(bench.meter.covers));
+    if (text.empty()) text = std::format("{},idle_watts,energy_covers\n", join(headings, ","));
+    text += std::format("{},{},{}\n", join(cells, ","), idle, csv_cell(bench.meter.covers));
   };
   for (const BenchRun& run : bench.runs) {
     for (const BenchRun::Stage& stage : run.stages) add_line(run, stage);
@@ -162,7 +162,7 @@ std::string html_of(const LocateBench& bench) {
 
 std::string name_of(const BenchSetup& setup, const std::vector<BenchSetup>& all) {
   if (setup.detector == "none") return "no detector";
-  const std::string target = fmt::format("{} on {}", name_of(setup.target.precision), name_of(setup.target.device));
+  const std::string target = std::format("{} on {}", name_of(setup.target.precision), name_of(setup.target.device));
   const auto file_name = [](const BenchSetup& of) { return std::filesystem::path(of.detector).filename().string(); };
   bool several = false;
   bool namesake = false;
@@ -170,12 +170,12 @@ std::string name_of(const BenchSetup& setup, const std::vector<BenchSetup>& all)
     several = several || other.detector != setup.detector;
     namesake = namesake || (other.detector != setup.detector && file_name(other) == file_name(setup));
   }
-  return several ? fmt::format("{}, {}", namesake ? setup.detector : file_name(setup), target) : target;
+  return several ? std::format("{}, {}", namesake ? setup.detector : file_name(setup), target) : target;
 }
 
 std::vector<Table> tables_of(const LocateBench& bench) {
   Table stages{"Each stage alone, per step", {}, ""};
-  Table steps{fmt::format("The whole method, per step (steps: {}, threads: {})", bench.steps, bench.threads),
+  Table steps{std::format("The whole method, per step (steps: {}, threads: {})", bench.steps, bench.threads),
               {},
               "A step decodes up to the next sampled frame and runs the network and the flow at the same time."};
   Table accuracy{"Accuracy, %", {}, "Agreement is the F1 of the network's boxes against those of FP32."};
@@ -198,7 +198,7 @@ std::vector<Table> tables_of(const LocateBench& bench) {
                                                        {"corloc_motion", "motion"},
                                                        {"strict", "strict"},
                                                        {"f1", "F1"}});
-    accuracy.title += fmt::format(" (frames: {})", bench.runs[0].score->frames);
+    accuracy.title += std::format(" (frames: {})", bench.runs[0].score->frames);
   }
 
   for (const BenchRun& run : bench.runs) {
@@ -207,7 +207,7 @@ std::vector<Table> tables_of(const LocateBench& bench) {
     for (const auto& [stage, figures] : record["stages"].items()) {
       const bool shared = stage == "decode" || stage == "flow";
       if (shared && &run != bench.runs.data()) continue;
-      add_row(stages, shared ? stage : fmt::format("{}, {}", stage, name), figures, stage_columns, true);
+      add_row(stages, shared ? stage : std::format("{}, {}", stage, name), figures, stage_columns, true);
     }
     add_row(steps, name, record, step_columns, true);
     add_row(accuracy, name, record, accuracy_columns);
@@ -221,16 +221,16 @@ std::vector<Table> tables_of(const LocateBench& bench) {
 std::string best_options(const LocateBench& bench) {
   const BenchSetup& best = bench.best().setup;
   if (best.detector == "none") return "--detector none";
-  return fmt::format(
+  return std::format(
       "{}--precision {} --device {}",
-      best.detector == locate::DetectorOptions().name ? "" : fmt::format("--detector {} ", shell_word(best.detector)),
+      best.detector == locate::DetectorOptions().name ? "" : std::format("--detector {} ", shell_word(best.detector)),
       name_of(best.target.precision), name_of(best.target.device));
 }
 
 std::string advice_of(const LocateBench& bench) {
   const bool by_edp = std::ranges::all_of(bench.runs, [](const BenchRun& run) { return run.edp().has_value(); });
   const bool checked = bench.best().score || bench.best().agreement;
-  return fmt::format("For the least {}{}, use: {}", by_edp ? "EDP" : "time",
+  return std::format("For the least {}{}, use: {}", by_edp ? "EDP" : "time",
                      checked ? " that keeps accuracy" : " (accuracy could not be compared)", best_options(bench));
 }
 

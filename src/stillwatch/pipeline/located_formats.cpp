@@ -1,16 +1,17 @@
 #include "stillwatch/pipeline/located_formats.h"
 
-#include <fmt/ostream.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cstdio>
+#include <format>
 #include <nlohmann/json.hpp>
+#include <ostream>
+#include <print>
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/locate/selection.h"
 
 namespace stillwatch::pipeline {
@@ -19,7 +20,7 @@ namespace {
 std::string json_time(double seconds) { return nlohmann::json(std::round(seconds * 1e6) / 1e6).dump(); }
 
 std::string four_numbers(const Box& box) {
-  return fmt::format("{:.1f},{:.1f},{:.1f},{:.1f}", box.left, box.top, box.width, box.height);
+  return std::format("{:.1f},{:.1f},{:.1f},{:.1f}", box.left, box.top, box.width, box.height);
 }
 
 std::string track_or(const Object& object, const char* none) {
@@ -60,7 +61,7 @@ class Csv final : public TextFormat {
 
   void add(const Located& located) override {
     for (const Object& object : located.objects) {
-      fmt::print(out_, "{},{},{:.3f},{},{},{},{:.4f},{}\n", csv_cell(located.input), located.frame, located.time,
+      std::print(out_, "{},{},{:.3f},{},{},{},{:.4f},{}\n", csv_cell(located.input), located.frame, located.time,
                  four_numbers(object.box), name_of(object.source), csv_cell(object.label.value_or("")), object.score,
                  track_or(object, ""));
     }
@@ -76,7 +77,7 @@ class Mot final : public TextFormat {
 
   void add(const Located& located) override {
     for (const Object& object : located.objects) {
-      fmt::print(out_, "{},{},{},{:.4f},-1,-1,-1\n", located.frame + 1, track_or(object, "-1"),
+      std::print(out_, "{},{},{},{:.4f},-1,-1,-1\n", located.frame + 1, track_or(object, "-1"),
                  four_numbers(object.box), object.score);
     }
   }
@@ -94,14 +95,14 @@ class Coco final : public TextFormat {
 
   void add(const Located& located) override {
     ++images_;
-    fmt::print(image_list_.get(),
+    std::print(image_list_.get(),
                "{}\n"
                R"({{"id":{},"file_name":{},"frame":{},"time":{},"width":{},"height":{}}})",
                images_ > 1 ? "," : "", images_, json_string(located.input), located.frame, json_time(located.time),
                located.size.width, located.size.height);
     for (const Object& object : located.objects) {
       ++annotations_;
-      fmt::print(
+      std::print(
           out_,
           "{}\n"
           R"({{"id":{},"image_id":{},"category_id":{},"bbox":[{}],"area":{:.1f},"iscrowd":0,"score":{:.4f},"track_id":{}}})",
@@ -116,9 +117,9 @@ class Coco final : public TextFormat {
     for (int c = 0; (c = std::fgetc(image_list_.get())) != EOF;) out_.put(static_cast<char>(c));
     std::vector<std::string> categories;
     for (const std::string& name : classes_.names()) {
-      categories.push_back(fmt::format(R"({{"id":{},"name":{}}})", categories.size() + 1, json_string(name)));
+      categories.push_back(std::format(R"({{"id":{},"name":{}}})", categories.size() + 1, json_string(name)));
     }
-    fmt::print(out_, "],\n\"categories\":[{}]}}\n", fmt::join(categories, ","));
+    std::print(out_, "],\n\"categories\":[{}]}}\n", join(categories, ","));
   }
 
  private:
@@ -136,16 +137,16 @@ std::string json_line(const Located& located) {
   std::vector<std::string> objects;
   objects.reserve(located.objects.size());
   for (const Object& object : located.objects) {
-    objects.push_back(fmt::format(R"({{"box":[{}],"source":"{}","label":{},"score":{:.4f},"track":{}}})",
+    objects.push_back(std::format(R"({{"box":[{}],"source":"{}","label":{},"score":{:.4f},"track":{}}})",
                                   four_numbers(object.box), name_of(object.source),
                                   object.label ? json_string(*object.label) : "null", object.score,
                                   track_or(object, "null")));
   }
   std::string answering;
-  if (located.by_student) answering = fmt::format(R"(,"answering":"{}")", *located.by_student ? "student" : "teacher");
-  return fmt::format(R"({{"input":{},"frame":{},"time":{},"width":{},"height":{},"objects":[{}]{}}})",
+  if (located.by_student) answering = std::format(R"(,"answering":"{}")", *located.by_student ? "student" : "teacher");
+  return std::format(R"({{"input":{},"frame":{},"time":{},"width":{},"height":{},"objects":[{}]{}}})",
                      json_string(located.input), located.frame, json_time(located.time), located.size.width,
-                     located.size.height, fmt::join(objects, ","), answering);
+                     located.size.height, join(objects, ","), answering);
 }
 
 std::unique_ptr<TextFormat> text_format(const std::string& extension, const std::vector<std::string>& labels,

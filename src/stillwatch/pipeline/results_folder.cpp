@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <format>
 #include <sstream>
 
 #include "stillwatch/core/error.h"
@@ -38,7 +39,7 @@ bool ResultsFolder::is_meant_by(const fs::path& output) {
 ResultsFolder::ResultsFolder(fs::path folder, const Shard& shard, const std::string& settings)
     : folder_(std::move(folder)),
       settings_(digest_of(settings)),
-      journal_path_(folder_ / fmt::format("{}{}-of-{}", kJournalPrefix, shard.index, shard.count)) {
+      journal_path_(folder_ / std::format("{}{}-of-{}", kJournalPrefix, shard.index, shard.count)) {
   std::error_code failure;
   fs::create_directories(folder_, failure);
   if (failure) throw Error("cannot write {}: {}", folder_.string(), failure.message());
@@ -65,7 +66,7 @@ void ResultsFolder::add_to_journal(const std::string& result, const Origin& orig
   const std::lock_guard lock(journal_mutex_);
   if (!journal_.is_open()) journal_.open(journal_path_, std::ios::app);
   // The line break comes first, so that a line that was cut short does not spoil the next.
-  journal_ << fmt::format("\n{} {} {} {} {}", kJournalVersion, result, origin.place, origin.content, origin.settings);
+  journal_ << std::format("\n{} {} {} {} {}", kJournalVersion, result, origin.place, origin.content, origin.settings);
   if (!journal_.flush()) throw Error("cannot write {}: {}", journal_path_.string(), last_system_error());
 }
 

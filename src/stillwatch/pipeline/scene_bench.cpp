@@ -1,6 +1,7 @@
 #include "stillwatch/pipeline/scene_bench.h"
 
 #include <algorithm>
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/error.h"
@@ -88,24 +89,24 @@ measure::Table TrainBench::table() const {
       "many times shorter the device's life would be at that peak, if 15 or 10 °C halve it."};
   for (const Run& run : runs) {
     const std::string lifespan = run.rise
-                                     ? fmt::format("{:.1f} to {:.1f}", measure::lifespan_factor(*run.rise, 15).rule,
+                                     ? std::format("{:.1f} to {:.1f}", measure::lifespan_factor(*run.rise, 15).rule,
                                                    measure::lifespan_factor(*run.rise, 10).rule)
                                      : cell_of({});
     const std::string no_ecti = run.usage.joules ? "under Q" : cell_of({});
-    table.rows.push_back({fmt::format("{} ({}, {})", run.backbone, name_of(run.precision), name_of(run.device)),
-                          fmt::format("{:.1f}", 100 * run.accuracy), cell_of(run.usage.seconds),
+    table.rows.push_back({std::format("{} ({}, {})", run.backbone, name_of(run.precision), name_of(run.device)),
+                          std::format("{:.1f}", 100 * run.accuracy), cell_of(run.usage.seconds),
                           cell_of(1e3 * run.usage.cpu_seconds / run.images), cell_of(run.usage.watts()),
-                          run.ecti ? fmt::format("{:.3g}", *run.ecti) : no_ecti, cell_of(run.usage.peak_celsius),
+                          run.ecti ? std::format("{:.3g}", *run.ecti) : no_ecti, cell_of(run.usage.peak_celsius),
                           lifespan});
   }
   return table;
 }
 
 std::vector<std::string> TrainBench::sentences() const {
-  return {fmt::format("The cheapest within a point of the best is {}.", recommended),
+  return {std::format("The cheapest within a point of the best is {}.", recommended),
           paper_choice
-              ? fmt::format("The cheapest that reaches Q = {}, as the paper chooses, is {}.", quality, *paper_choice)
-              : fmt::format("None reaches Q = {}.", quality)};
+              ? std::format("The cheapest that reaches Q = {}, as the paper chooses, is {}.", quality, *paper_choice)
+              : std::format("None reaches Q = {}.", quality)};
 }
 
 Json TrainBench::json() const {

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "stillwatch/core/csv.h"
@@ -83,7 +84,7 @@ std::vector<LabelledFile> read_list(const fs::path& list) {
       headings = words;
     }
     if (headings.empty() || words == headings) return;  // Lists joined end to end repeat their headings.
-    const std::string place = fmt::format("{}, line {}", list.string(), row.line);
+    const std::string place = std::format("{}, line {}", list.string(), row.line);
     const Cells cells = cells_by_heading(row, headings, place);
     const std::string& label = cells.at("label");
     const fs::path path = resolve(list, cells.at("path"));
@@ -101,13 +102,13 @@ std::vector<LabelledFile> read_list(const fs::path& list) {
 
 void read_glimpses(const std::string& path, scene::Method method, scene::GlimpseOptions options,
                    const scene::Lesson::Visit& visit) {
-  constexpr double kMostFrames = 200;
+  constexpr double kMostClipFrames = 200;
   constexpr double kPlentyFrames = 4;
   std::optional<media::Reader> reader(std::in_place, path, media::ReadOptions{.rates = options.read_rates()});
   if (reader->is_live()) throw InputError("{} is a camera, not a file", path);
   const double frames = reader->duration() * options.rate;
-  if (frames > kMostFrames) {
-    options.rate *= kMostFrames / frames;
+  if (frames > kMostClipFrames) {
+    options.rate *= kMostClipFrames / frames;
     reader.emplace(path, media::ReadOptions{.rates = options.read_rates()});
   }
   // A clip's first frame shows no motion, and is the one most often torn where the recording was cut.

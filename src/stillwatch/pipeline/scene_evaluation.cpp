@@ -51,8 +51,8 @@ struct Tested {
   std::vector<scene::Reading> readings;
 };
 
-SceneEvaluation::Joined join(const SceneEvaluationJob& job, const std::vector<LabelledFile>& files,
-                             const std::vector<Tested>& tested) {
+SceneEvaluation::Joined joined_data(const SceneEvaluationJob& job, const std::vector<LabelledFile>& files,
+                                    const std::vector<Tested>& tested) {
   SceneEvaluation::Joined joined;
   std::vector<measure::TimedAnswer> single;
   std::vector<measure::TimedAnswer> filtered;
@@ -153,7 +153,7 @@ SceneEvaluation evaluate(const SceneEvaluationJob& job) {
 
   score(files, folds, tested, result);
   if (result.score.frames == 0) throw Error("none of the test files of {} can be read", job.data.string());
-  if (result.score.frames > result.score.inputs.total()) result.joined = join(job, files, tested);
+  if (result.score.frames > result.score.inputs.total()) result.joined = joined_data(job, files, tested);
   for (const std::string& failure : lessons.skipped()) skipped.insert(failure);
   result.skipped.assign(skipped.begin(), skipped.end());
   return result;

@@ -1,13 +1,13 @@
 #include "stillwatch/pipeline/scene_formats.h"
 
-#include <fmt/ostream.h>
-#include <fmt/ranges.h>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <ostream>
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/pipeline/results_file.h"
 
 namespace stillwatch::pipeline {
@@ -56,9 +56,9 @@ ReadingsFile::ReadingsFile(const std::filesystem::path& path, const scene::Model
 
 void ReadingsFile::add(const std::string& input, const scene::Reading& reading) {
   if (extension_ == ".csv") {
-    fmt::print(stream_, "{},{},{:.3f},{},{},{:.4f}\n", csv_cell(input), reading.frame, reading.observation.time,
+    std::print(stream_, "{},{},{:.3f},{},{},{}\n", csv_cell(input), reading.frame, reading.observation.time,
                csv_cell(model_.name_of(reading.own.state)), csv_cell(model_.name_of(reading.steady.state)),
-               fmt::join(reading.steady.probabilities, ","));
+               join(reading.steady.probabilities, ",", "{:.4f}"));
   } else {
     stream_ << (extension_ == ".json" && !empty_ ? "," : "") << json_line(input, reading, model_) << '\n';
   }

@@ -1,5 +1,6 @@
 #include "stillwatch/pipeline/shard.h"
 
+#include <format>
 #include <regex>
 
 #include "stillwatch/core/error.h"
@@ -17,7 +18,7 @@ Shard Shard::parse(const std::string& text) {
 
 bool Shard::takes(const std::string& name) const {
   if (count == 1) return true;
-  const auto weight = [&](int shard) { return nets::checksum_of(fmt::format("{}/{}", shard, name)); };
+  const auto weight = [&](int shard) { return nets::checksum_of(std::format("{}/{}", shard, name)); };
   const std::string own = weight(index);
   for (int other = 0; other < count; ++other) {
     if (weight(other) > own) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/scene/model.h"
@@ -28,7 +29,7 @@ Blend load_blend(const TensorFile& file, const std::string& name, int64_t heads,
 Heads load_heads(const TensorFile& file, int64_t states) {
   Heads heads;
   for (size_t view = 0; view < kViewNames.size(); ++view) {
-    const std::string name = fmt::format("head.{}", kViewNames[view]);
+    const std::string name = std::format("head.{}", kViewNames[view]);
     if (!file.has(name + ".centre")) continue;
     heads.views.push_back(static_cast<View>(view));
     expect(file, heads.heads.emplace_back(fit::Head::load(file, name)).outputs() == states, "heads");
@@ -65,12 +66,12 @@ void save_examples(TensorFileWriter& file, const std::vector<Example>& examples)
         bytes.push_back(static_cast<uint8_t>(rounded >> 24));
       }
     }
-    if (!bytes.empty()) file.add(fmt::format("examples.{}", kViewNames[view]), bytes);
+    if (!bytes.empty()) file.add(std::format("examples.{}", kViewNames[view]), bytes);
   }
 }
 
 void load_view(const TensorFile& file, size_t view, const std::vector<Features*>& owners) {
-  const std::string name = fmt::format("examples.{}", kViewNames[view]);
+  const std::string name = std::format("examples.{}", kViewNames[view]);
   if (!file.has(name) || owners.empty()) return;
   const std::vector<uint8_t> bytes = file.values<uint8_t>(name);
   expect(file, bytes.size() % (2 * owners.size()) == 0, "examples");
@@ -126,8 +127,8 @@ Model Model::load(const std::filesystem::path& path, Part part) {
     const std::vector<float> numbers = file.values("region");
     for (size_t i = 0; i + 1 < numbers.size(); i += 2) model.region.corners.push_back({numbers[i], numbers[i + 1]});
   }
-  for (int i = 0; i < 2 || file.has_text(fmt::format("state.{}", i)); ++i) {
-    model.states.push_back(file.text(fmt::format("state.{}", i)));
+  for (int i = 0; i < 2 || file.has_text(std::format("state.{}", i)); ++i) {
+    model.states.push_back(file.text(std::format("state.{}", i)));
   }
   model.heads = load_heads(file, std::ssize(model.states));
   model.familiarity = load_familiarity(file);
@@ -146,10 +147,10 @@ void Model::save(const std::filesystem::path& path) const {
   std::vector<float> corners;
   for (const Point corner : region.corners) corners.insert(corners.end(), {corner.x, corner.y});
   if (!corners.empty()) file.add("region", corners);
-  for (size_t i = 0; i < states.size(); ++i) file.set_text(fmt::format("state.{}", i), states[i]);
+  for (size_t i = 0; i < states.size(); ++i) file.set_text(std::format("state.{}", i), states[i]);
 
   for (size_t i = 0; i < heads.views.size(); ++i) {
-    heads.heads[i].save(file, fmt::format("head.{}", kViewNames.at(static_cast<size_t>(heads.views[i]))));
+    heads.heads[i].save(file, std::format("head.{}", kViewNames.at(static_cast<size_t>(heads.views[i]))));
   }
   save_blend(file, "blend.still", heads.still);
   save_blend(file, "blend.moving", heads.moving);

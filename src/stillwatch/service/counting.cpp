@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/events/clock.h"
@@ -53,7 +54,7 @@ void apply(const NetworkConfig& networks, pipeline::LocateOptions& options) {
 
 std::string elapsed_text(double seconds) {
   const auto minutes = static_cast<int64_t>(seconds / 60);
-  return fmt::format("{:02}:{:02}:00", minutes / 60, minutes % 60);
+  return std::format("{:02}:{:02}:00", minutes / 60, minutes % 60);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
@@ -19,7 +20,7 @@ std::string id_of(const std::string& name) {
       id += '_';
     }
   }
-  return fmt::format("{}{}{}", id, id.empty() || id.back() == '_' ? "" : "_", nets::checksum_of(name).substr(0, 8));
+  return std::format("{}{}{}", id, id.empty() || id.back() == '_' ? "" : "_", nets::checksum_of(name).substr(0, 8));
 }
 
 }  // namespace stillwatch::service

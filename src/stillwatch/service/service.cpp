@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <locale>
 
 #include "stillwatch/events/clock.h"
@@ -95,7 +96,7 @@ std::vector<std::string> Service::reload() {
   std::vector<std::string> pending;
   const auto keep = [&](auto& setting, const auto& in_force, const char* keys) {
     if (std::exchange(setting, in_force) != in_force)
-      pending.push_back(fmt::format("a change to {} needs a restart", keys));
+      pending.push_back(std::format("a change to {} needs a restart", keys));
   };
   keep(config.http, first_.http, "listen, token or hosts");
   keep(config.data, first_.data, "data");

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <opencv2/core.hpp>
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 #include <vector>
 

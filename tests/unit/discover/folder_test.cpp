@@ -1,3 +1,4 @@
+#include <format>
 #include <thread>
 
 #include "made_up.h"
@@ -30,7 +31,7 @@ class Folder : public testing::Test {
     const Catalogue catalogue = folder.catalogue();
     lines.reserve(catalogue.groups.size());
     for (const Group& group : catalogue.groups) {
-      lines.push_back(fmt::format("{} {} {}", group.id, group.name.value_or("-"), group.members.size()));
+      lines.push_back(std::format("{} {} {}", group.id, group.name.value_or("-"), group.members.size()));
     }
     return lines;
   }

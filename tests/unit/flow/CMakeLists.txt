@@ -1,1 +1,1 @@
-stillwatch_test(flow opencv_core opencv_imgproc opencv_video)
+stillwatch_test(flow opencv_core opencv_geometry opencv_imgproc opencv_video)

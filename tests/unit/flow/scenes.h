@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
 #include <ostream>

@@ -1,4 +1,5 @@
 // Users' ONNX detectors, as tiny generated models with the inputs and outputs of each family.
+#include <format>
 #include <opencv2/core.hpp>
 
 #include "stillwatch/core/files.h"
@@ -52,7 +53,7 @@ struct TinyModel {
     for (size_t i = 0; i < outputs.size(); ++i) {
       const nets::Value values = graph.cast(graph.floats(outputs[i].shape, outputs[i].values, type), nets::Type::f32);
       const std::vector<int> sides(outputs[i].shape.begin(), outputs[i].shape.end());
-      graph.output(fmt::format("output{}", i), graph.cast(graph.add("Mul", {values, fed_right}), type),
+      graph.output(std::format("output{}", i), graph.cast(graph.add("Mul", {values, fed_right}), type),
                    {sides.begin(), sides.end()}, type);
     }
     for (const auto& [key, value] : metadata) graph.set_metadata(key, value);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "stillwatch/image/picture.h"

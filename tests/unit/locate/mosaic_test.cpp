@@ -1,5 +1,6 @@
 #include "stillwatch/locate/tracking/mosaic.h"
 
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 #include <random>
 

@@ -3,6 +3,7 @@
 #include <sys/fsuid.h>
 
 #include <atomic>
+#include <format>
 #include <fstream>
 
 #include "support.h"
@@ -36,9 +37,9 @@ class MeterOnSysfs : public testing::Test {
   /// Channel n draws n watts.
   void add_ina3221(const std::string& chip, const std::vector<std::string>& labels) const {
     for (size_t n = 1; n <= labels.size(); ++n) {
-      put(fmt::format("{}/in{}_label", chip, n), labels[n - 1]);
-      put(fmt::format("{}/in{}_input", chip, n), 5000);
-      put(fmt::format("{}/curr{}_input", chip, n), 200 * n);
+      put(std::format("{}/in{}_label", chip, n), labels[n - 1]);
+      put(std::format("{}/in{}_input", chip, n), 5000);
+      put(std::format("{}/curr{}_input", chip, n), 200 * n);
     }
     put(chip + "/name", "ina3221");
   }
@@ -126,8 +127,8 @@ TEST_F(MeterOnSysfs, JetPack4NanoCountsItsInputAlone) {
   const std::string chip = "bus/i2c/drivers/ina3221x/6-0040/iio:device0/";
   int n = 0;
   for (const auto& [name, milliwatts] : {std::pair{"POM_5V_IN", 4500}, {"POM_5V_GPU", 1000}, {"POM_5V_CPU", 800}}) {
-    put(fmt::format("{}rail_name_{}", chip, n), name);
-    put(fmt::format("{}in_power{}_input", chip, n++), milliwatts);
+    put(std::format("{}rail_name_{}", chip, n), name);
+    put(std::format("{}in_power{}_input", chip, n++), milliwatts);
   }
   Meter meter(options());
   EXPECT_NEAR(watts_of(meter), 4.5, 1e-6);
@@ -153,8 +154,8 @@ TEST_F(MeterOnSysfs, AgxOrinLeavesOutItsMemoryRail) {
 
 TEST_F(MeterOnSysfs, HwmonRailsAreNamedAndCanBeChosen) {
   for (const int chip : {0, 7}) {
-    put(fmt::format("class/hwmon/hwmon{}/name", chip), "ina231");
-    put(fmt::format("class/hwmon/hwmon{}/power1_input", chip), (chip + 1) * 1'000'000);
+    put(std::format("class/hwmon/hwmon{}/name", chip), "ina231");
+    put(std::format("class/hwmon/hwmon{}/power1_input", chip), (chip + 1) * 1'000'000);
   }
   Meter both(options());
   EXPECT_NEAR(watts_of(both), 9, 1e-6);
@@ -169,8 +170,8 @@ TEST_F(MeterOnSysfs, HwmonRailsAreNamedAndCanBeChosen) {
 TEST_F(MeterOnSysfs, ThePeakIsOfTheHottestZoneThatWorks) {
   int n = 0;
   for (const auto& [type, value] : {std::pair{"CPU-therm", 41'500}, {"PMIC-Die", 100'000}, {"CV0-therm", -256'000}}) {
-    put(fmt::format("class/thermal/thermal_zone{}/type", n), type);
-    put(fmt::format("class/thermal/thermal_zone{}/temp", n++), value);
+    put(std::format("class/thermal/thermal_zone{}/type", n), type);
+    put(std::format("class/thermal/thermal_zone{}/temp", n++), value);
   }
   Meter meter(options());
   const Meter::Mark from = meter.mark();

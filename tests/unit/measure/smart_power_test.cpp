@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
+#include <format>
 #include <future>
 
 #include "stillwatch/measure/meter.h"
@@ -24,7 +25,7 @@ class MockSmartPower {
     close(listener_);
   }
 
-  std::string address() const { return fmt::format("127.0.0.1:{}", port_); }
+  std::string address() const { return std::format("127.0.0.1:{}", port_); }
   void greet(std::string_view text) {
     client_ = accept(listener_, nullptr, nullptr);
     say(text);

@@ -1,6 +1,7 @@
 // Expected frames and times come from the ffmpeg command.
 #include "stillwatch/media/reader.h"
 
+#include <format>
 #include <opencv2/core.hpp>
 
 #include "stillwatch/core/files.h"
@@ -22,17 +23,17 @@ class Reading : public testing::Test {
   /// Runs ffmpeg in the scratch folder, and returns the path of what it wrote.
   std::string ffmpeg(const std::string& arguments, const std::string& output) const {
     const std::string command =
-        fmt::format("cd {} && ffmpeg -v error -y {} 'file:{}'", folder.path().string(), arguments, output);
+        std::format("cd {} && ffmpeg -v error -y {} 'file:{}'", folder.path().string(), arguments, output);
     EXPECT_EQ(std::system(command.c_str()), 0) << command;  // NOLINT(bugprone-command-processor)
     return folder / output;
   }
   std::string pattern(const std::string& output, std::string_view encoding = kH264, int seconds = 4) const {
-    return ffmpeg(fmt::format("-f lavfi -i testsrc2=s=160x120:r=10:d={} {}", seconds, encoding), output);
+    return ffmpeg(std::format("-f lavfi -i testsrc2=s=160x120:r=10:d={} {}", seconds, encoding), output);
   }
   /// The mean difference between our first frame and the one that ffmpeg displays.
   double difference_from_ffmpeg(const std::string& input) const {
     const auto picture = Reader(input).next()->picture;
-    std::string bytes = read_file(ffmpeg(fmt::format("-i '{}' -frames:v 1 -vf scale={}:{} -f rawvideo -pix_fmt rgb24",
+    std::string bytes = read_file(ffmpeg(std::format("-i '{}' -frames:v 1 -vf scale={}:{} -f rawvideo -pix_fmt rgb24",
                                                      input, picture->size().width, picture->size().height),
                                          "shown.rgb"));
     const cv::Mat shown(picture->size().height, picture->size().width, CV_8UC3, bytes.data());
@@ -94,7 +95,7 @@ TEST_F(Reading, CountsFromTheStartOfTheFile) {
 TEST_F(Reading, TakesTimeFromTimestamps) {
   pattern("a.mp4");
   const std::string gappy =
-      ffmpeg(fmt::format("-i a.mp4 -vf \"select='lt(n,5)+gte(n,25)'\" -fps_mode vfr {}", kH264), "v.mkv");
+      ffmpeg(std::format("-i a.mp4 -vf \"select='lt(n,5)+gte(n,25)'\" -fps_mode vfr {}", kH264), "v.mkv");
   const std::vector<image::Frame> frames = read_all(gappy, {.rates = {1}});
   ASSERT_THAT(indices(frames), ElementsAre(0, 5, 10));
   EXPECT_DOUBLE_EQ(frames[1].time, 2.5);
@@ -134,7 +135,7 @@ TEST_F(Reading, ShowsWhatAPlayerShows) {
 
 TEST_F(Reading, HonoursTheRange) {
   for (const std::string range : {"pc", "tv"}) {
-    const std::string input = ffmpeg(fmt::format("-f lavfi -i color=0x101010:s=160x120:d=0.1,format=rgb24 -vf "
+    const std::string input = ffmpeg(std::format("-f lavfi -i color=0x101010:s=160x120:d=0.1,format=rgb24 -vf "
                                                  "scale=out_range={0} {1} -qp 0 -color_range {0}",
                                                  range, kH264),
                                      "grey.mp4");
@@ -160,7 +161,7 @@ TEST_F(Reading, APartOfAPictureIsThatPartOfTheWholeInAnyPixelFormat) {
   cv::RNG random(1);
   for (const std::string format : {"yuyv422", "uyvy422", "nv12", "yuv420p10le", "monob", "pal8", "ya8", "rgba64be"}) {
     const std::string encoding =
-        fmt::format("-frames:v 1 -vf scale=8:6,scale=160:120 -c:v rawvideo -pix_fmt {}", format);
+        std::format("-frames:v 1 -vf scale=8:6,scale=160:120 -c:v rawvideo -pix_fmt {}", format);
     const std::string input = pattern("a.nut", encoding);
     EXPECT_LT(difference_from_ffmpeg(input), 8) << format;
     const auto picture = Reader(input).next()->picture;

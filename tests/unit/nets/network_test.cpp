@@ -1,5 +1,6 @@
 #include "stillwatch/nets/network.h"
 
+#include <format>
 #include <future>
 #include <set>
 
@@ -77,7 +78,7 @@ TEST(Network, AUsersEightBitWeightsDoNotSaturate) {
                                   {{"strides", Shape(2, stride)}});
       const Value result =
           convert("DequantizeLinear", convert("QuantizeLinear", sum, 0.02F, Type::u8), 0.02F, Type::u8);
-      graph.output(fmt::format("y{}", stride), result, {1, 16, 8 / stride, 8 / stride});
+      graph.output(std::format("y{}", stride), result, {1, 16, 8 / stride, 8 / stride});
     }
     const Network network({"own", graph.to_onnx()}, {}, {});
     EXPECT_EQ(network.target().precision, Precision::int8);
@@ -156,7 +157,7 @@ TEST(Devices, WhatIsAbsentIsAnErrorAndWhatIsListedAgrees) {
     for (const Precision precision : {Precision::fp32, Precision::fp16, Precision::int8}) {
       const auto run = [&] { return last_output(Network({&mobilenet}, {precision, device}), mobilenet.usual_size); };
       if (std::ranges::count(listed, Target{device, precision}) == 0) {
-        EXPECT_THAT(error_of(run), HasSubstr(fmt::format(" on {}: ", name_of(device))));
+        EXPECT_THAT(error_of(run), HasSubstr(std::format(" on {}: ", name_of(device))));
       } else {
         EXPECT_LT(relative_error(run(), expected), precision == Precision::int8 ? 0.6 : 0.05) << name_of(device);
       }

@@ -1,4 +1,5 @@
 // Each built-in network against the values that its reference implementation gave.
+#include <format>
 #include <fstream>
 #include <iterator>
 #include <sstream>
@@ -20,7 +21,7 @@ struct Expected {
 };
 
 std::vector<Expected> read_expected(const std::string& network) {
-  std::ifstream file(fmt::format("{}/unit/nets/expected/{}.txt", STILLWATCH_TESTS_DIR, network));
+  std::ifstream file(std::format("{}/unit/nets/expected/{}.txt", STILLWATCH_TESTS_DIR, network));
   std::vector<Expected> lines;
   for (std::string line; std::getline(file, line);) {
     std::istringstream words(line);
@@ -74,7 +75,7 @@ std::vector<Case> cases() {
 }
 
 INSTANTIATE_TEST_SUITE_P(BuiltIn, Reference, testing::ValuesIn(cases()), [](const auto& named) {
-  return fmt::format("{}_{}", named.param.network.substr(0, named.param.network.find('-')),
+  return std::format("{}_{}", named.param.network.substr(0, named.param.network.find('-')),
                      name_of(named.param.precision));
 });
 

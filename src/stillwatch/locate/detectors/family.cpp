@@ -1,12 +1,11 @@
 #include "stillwatch/locate/detectors/family.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/locate/detector.h"
 
 namespace stillwatch::locate {
@@ -167,7 +166,7 @@ const Family& family_named(std::string_view name) {
   }
   const auto* found = std::ranges::find(kFamilies, name, &Family::name);
   require(found != kFamilies.end(), "no family of detectors is called {}: there are {}", name,
-          fmt::join(detector_families(), ", "));
+          join(detector_families(), ", "));
   return *found;
 }
 

@@ -1,6 +1,7 @@
 #include "stillwatch/locate/detectors/labels.h"
 
 #include <charconv>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -54,7 +55,7 @@ std::optional<Labels> by_ids(const Labels& lines) {
 
 }  // namespace
 
-std::string unnamed_label(int class_id) { return fmt::format("class {}", class_id); }
+std::string unnamed_label(int class_id) { return std::format("class {}", class_id); }
 
 Labels usual_labels(int classes) {
   const bool with_gaps = classes == 91;

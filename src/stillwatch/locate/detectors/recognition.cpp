@@ -1,11 +1,11 @@
 #include "stillwatch/locate/detectors/recognition.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/locate/detector.h"
 
 namespace stillwatch::locate {
@@ -73,8 +73,8 @@ const Family& recognise_family(const Outputs& outputs, Size input, std::string_v
   if (const Table table = only_table(outputs); table.rows > 0) names = readings_of_one(table, input);
   if (two_tables(outputs, true).boxes.rows > 0) names = readings_of_two(outputs);
   if (names.size() == 1) return family_named(names.front());
-  const std::string choices = names.empty() ? fmt::format("one of {}", fmt::join(detector_families(), ", "))
-                                            : fmt::format("{}", fmt::join(names, " or "));
+  const std::string choices =
+      names.empty() ? std::format("one of {}", join(detector_families(), ", ")) : join(names, " or ");
   throw Error("cannot tell which family of detectors {} is from its outputs {}: say {} with --detector-family", model,
               shapes_of(outputs), choices);
 }

@@ -1,9 +1,9 @@
 #include "stillwatch/locate/detectors/tables.h"
 
-#include <fmt/ranges.h>
-
 #include <cmath>
 #include <numeric>
+
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::locate {
 namespace {
@@ -47,7 +47,7 @@ std::string shapes_of(const Outputs& outputs) {
   std::vector<Shape> shapes;
   shapes.reserve(outputs.size());
   for (const nets::Tensor& output : outputs) shapes.push_back(output.shape);
-  return fmt::format("{}", fmt::join(shapes, ", "));
+  return join(shapes, ", ");
 }
 
 }  // namespace stillwatch::locate

@@ -1,6 +1,7 @@
 #include "stillwatch/locate/motion/blobs.h"
 
 #include <opencv2/core.hpp>
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace stillwatch::locate {

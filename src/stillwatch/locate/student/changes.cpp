@@ -1,6 +1,7 @@
 #include "stillwatch/locate/student/changes.h"
 
 #include <algorithm>
+#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace stillwatch::locate {

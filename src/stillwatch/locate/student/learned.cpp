@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/catalogue.h"
@@ -9,7 +10,7 @@
 namespace stillwatch::locate {
 namespace {
 
-constexpr size_t kMostLessonBytes = size_t{8} << 20;
+constexpr size_t kMostStoredBytes = size_t{8} << 20;
 constexpr int kLongestSide = 1 << 15;
 
 void check(const TensorFile& file, bool sound, std::string_view part) {
@@ -71,7 +72,7 @@ void save_lesson(TensorFileWriter& file, const std::string& name, const Lesson& 
   save_changes(file, name, lesson.changes);
   std::vector<Box> boxes;
   for (const Object& object : lesson.objects) {
-    file.set_text(fmt::format("{}.label.{}", name, boxes.size()), *object.label);
+    file.set_text(std::format("{}.label.{}", name, boxes.size()), *object.label);
     boxes.push_back(object.box);
   }
   save_boxes(file, name + ".objects", boxes);
@@ -82,7 +83,7 @@ Lesson load_lesson(const TensorFile& file, const std::string& name) {
   Lesson lesson{load_changes(file, name)};
   for (const Box& box : load_boxes(file, name + ".objects", lesson.changes.size))
     lesson.objects.push_back(
-        {box, Source::network, file.text(fmt::format("{}.label.{}", name, lesson.objects.size())), 1});
+        {box, Source::network, file.text(std::format("{}.label.{}", name, lesson.objects.size())), 1});
   lesson.unsure = load_boxes(file, name + ".unsure", lesson.changes.size);
   return lesson;
 }
@@ -104,9 +105,9 @@ Learned Learned::load(const std::filesystem::path& path) {
   Student& student = learned.student;
   check(file, student.head.inputs() == Student::kInputs && student.head.outputs() > Student::kFirstLabel, "head");
   for (int i = 0; i < student.head.outputs() - Student::kFirstLabel; ++i)
-    student.labels.push_back(file.text(fmt::format("label.{}", i)));
-  for (int i = 0; file.has(fmt::format("lesson.{}.layout", i)); ++i)
-    learned.lessons.push_back(std::make_shared<Lesson>(load_lesson(file, fmt::format("lesson.{}", i))));
+    student.labels.push_back(file.text(std::format("label.{}", i)));
+  for (int i = 0; file.has(std::format("lesson.{}.layout", i)); ++i)
+    learned.lessons.push_back(std::make_shared<Lesson>(load_lesson(file, std::format("lesson.{}", i))));
   return learned;
 }
 
@@ -120,12 +121,12 @@ void Learned::save(const std::filesystem::path& path) const {
   file.set_text("teacher", in_full(teacher.name));
   file.set_text("teacher.family", teacher.family);
   file.set_text("teacher.labels", in_full(teacher.labels));
-  for (size_t i = 0; i < student.labels.size(); ++i) file.set_text(fmt::format("label.{}", i), student.labels[i]);
+  for (size_t i = 0; i < student.labels.size(); ++i) file.set_text(std::format("label.{}", i), student.labels[i]);
   save_boxes(file, "shapes", student.shapes.examples());
   student.head.save(file, "head");
   Lessons kept = lessons;
-  thin_out(kept, kMostLessonBytes);
-  for (size_t i = 0; i < kept.size(); ++i) save_lesson(file, fmt::format("lesson.{}", i), *kept[i]);
+  thin_out(kept, kMostStoredBytes);
+  for (size_t i = 0; i < kept.size(); ++i) save_lesson(file, std::format("lesson.{}", i), *kept[i]);
   file.write(path);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/fit/refeed.h"
@@ -85,20 +86,20 @@ void School::audit(Lesson& lesson, double time) {
     audit_gap_ = lesson.mistaken ? kWorriedAuditGap : std::clamp(2 * audit_gap_, kFirstAuditGap, kLastAuditGap);
     audit_at_ = time + audit_gap_;
     if (agreement_.score() >= options_.quality) return;
-    tell(time, fmt::format("the teacher takes over, as the student agrees with it on only {:.0f} %",
+    tell(time, std::format("the teacher takes over, as the student agrees with it on only {:.0f} %",
                            100 * agreement_.score()));
     trusted_ = false;
     failed_trial_ = true;
     audit_at_ = HUGE_VAL;
     news_ = {};
   } else if (score && *score >= options_.pass_mark()) {
-    tell(time, fmt::format("the student takes over, as it agrees with the teacher on {:.0f} %", 100 * *score));
+    tell(time, std::format("the student takes over, as it agrees with the teacher on {:.0f} %", 100 * *score));
     trusted_ = true;
     audit_gap_ = kFirstAuditGap;
     audit_at_ = time + audit_gap_;
   } else if (score && *score < options_.quality && !std::exchange(failed_trial_, true)) {
     tell(time,
-         fmt::format("the teacher goes on answering, as the student agrees with it on only {:.0f} %", 100 * *score));
+         std::format("the teacher goes on answering, as the student agrees with it on only {:.0f} %", 100 * *score));
   }
   // A student that has lasted has earned a quick refit when it does fail.
   if (trusted_ && audit_gap_ >= kLastAuditGap) fits_ = 0;
@@ -123,7 +124,7 @@ void School::start_fitting_if_due(double time) {
   if (options_.only_gather || trusted_ || fitting_ || news_.objects < kObjectsToFit * patience ||
       news_.seconds < kSecondsToFit * patience || count_objects(lessons_) == 0)
     return;
-  tell(time, fmt::format("fitting a student to {} frames", lessons_.size()));
+  tell(time, std::format("fitting a student to {} frames", lessons_.size()));
   fitting_.emplace(lessons_, kRounds * std::min(patience, 3));
   // What the camera sees now must outweigh the earlier lessons, where the two disagree.
   const auto recent = std::min<ptrdiff_t>(news_.lessons, std::ssize(lessons_));
@@ -157,7 +158,7 @@ void School::finish_fitting(double time) {
       fit::refeed(trusted_ ? scores.old_model : 0, options_.quality, [&] { return fit::Trial{scores}; });
   if (refeed.outcome == fit::Refeed::Outcome::replaced || !student_) {
     tell(time,
-         fmt::format("a new student agrees with the teacher on {:.0f} % of later footage", 100 * scores.new_model));
+         std::format("a new student agrees with the teacher on {:.0f} % of later footage", 100 * scores.new_model));
     student_ = fitting_->student();
     start_trial();
     if (keeper_) keeper_(*student_, lessons_);
@@ -166,7 +167,7 @@ void School::finish_fitting(double time) {
 }
 
 void School::tell(double time, const std::string& news) const {
-  if (listener_) listener_(fmt::format("at {:.1f} s, {}", time, news));
+  if (listener_) listener_(std::format("at {:.1f} s, {}", time, news));
 }
 
 LearningStatus School::status() const {

@@ -14,7 +14,7 @@ constexpr size_t kMostExamples = 512;
 constexpr size_t kNeighbours = 20;
 constexpr size_t kShapesPerZone = 3;
 constexpr float kSameShape = 0.55F;
-constexpr float kLeastForeground = 0.2F;
+constexpr float kLeastCandidateForeground = 0.2F;
 /// Candidates lie this share of their sides apart.
 constexpr float kStep = 0.4F;
 constexpr size_t kMostCandidates = 1000;
@@ -110,7 +110,7 @@ std::vector<Box> Shapes::candidates(const Changes& changes, const Channels& chan
     for (int y = cvCeil(area.top / step.y); y * step.y < area.bottom(); ++y) {
       for (int x = cvCeil(area.left / step.x); x * step.x < area.right(); ++x) {
         const Box box = shape.moved(x * step.x, y * step.y);
-        if (channels.foreground_share(box) > kLeastForeground) boxes.push_back(box);
+        if (channels.foreground_share(box) > kLeastCandidateForeground) boxes.push_back(box);
       }
     }
   };

@@ -1,8 +1,8 @@
 // NVIDIA's management library comes with the driver, so it is loaded at run time and its few calls are declared here.
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
+#include <format>
 #include <memory>
 
 #include "stillwatch/measure/sensors/sensors.h"
@@ -60,7 +60,7 @@ void find_nvml_sensors(const std::string& library, Sensors& sensors) {
       unsigned milliwatts = 0;
       return nvml->call("nvmlDeviceGetPowerUsage", gpu, &milliwatts) ? std::optional(milliwatts * 1e-3) : std::nullopt;
     };
-    const std::string name = fmt::format("gpu{}", index);
+    const std::string name = std::format("gpu{}", index);
     if (joules()) {
       gpus.rails.push_back({name, Rail::Unit::joules, joules});
     } else if (watts()) {  // Before Volta there is only a mean over about a second.

@@ -1,6 +1,7 @@
 // The sensors that Linux shows as files. Chips are known by their names and labels, since their numbers change at boot.
 
 #include <algorithm>
+#include <format>
 #include <fstream>
 
 #include "stillwatch/core/error.h"
@@ -46,7 +47,7 @@ bool usable(const fs::path& path, Sensors& sensors) {
   if (errno != ENOENT && errno != ENOTDIR) {
     const std::string advice = errno == EACCES ? " (run as root, or let this user read it)" : "";
     const std::string cause = last_system_error();
-    sensors.notes.push_back(fmt::format("cannot read {}: {}{}", path.string(), cause, advice));
+    sensors.notes.push_back(std::format("cannot read {}: {}{}", path.string(), cause, advice));
   }
   return false;
 }
@@ -90,7 +91,7 @@ void find_rapl(const fs::path& root, Sensors& sensors) {
 /// Channel `n` of a hwmon chip, if it gives power, or voltage and current.
 std::optional<Rail> hwmon_rail(const fs::path& chip, int n, Sensors& sensors) {
   const auto file = [&](std::string_view kind, std::string_view item) {
-    return chip / fmt::format("{}{}_{}", kind, n, item);
+    return chip / std::format("{}{}_{}", kind, n, item);
   };
   for (const std::string_view item : {"input", "average"}) {
     if (!usable(file("power", item), sensors)) continue;
@@ -109,10 +110,10 @@ bool find_jetson(const fs::path& root, Sensors& sensors) {
   PowerSensor jetson{"the Jetson module, without the supply's losses (INA3221)", board};
   for (const fs::path& chip : entries(entries({root / "bus/i2c/drivers/ina3221x"}), "iio:device")) {  // JetPack 4
     for (int n = 0; n < 3; ++n) {
-      const fs::path power = chip / fmt::format("in_power{}_input", n);
+      const fs::path power = chip / std::format("in_power{}_input", n);
       if (!usable(power, sensors)) continue;
       jetson.rails.push_back(
-          {first_line(chip / fmt::format("rail_name_{}", n)), Rail::Unit::watts, number_in(power, 1e-3)});
+          {first_line(chip / std::format("rail_name_{}", n)), Rail::Unit::watts, number_in(power, 1e-3)});
     }
   }
   for (const fs::path& chip : entries(entries(entries({root / "bus/i2c/drivers/ina3221"}), "hwmon"), "hwmon")) {
@@ -153,7 +154,7 @@ void find_hwmon(const fs::path& root, bool jetson, Sensors& sensors) {
     for (int n = 0; n <= 16; ++n) {
       std::optional<Rail> rail = hwmon_rail(chip, n, sensors);
       if (!rail || rail->name == "NC") continue;
-      rail->name = fmt::format("{}/{}", name, rail->name.empty() ? std::to_string(n) : rail->name);
+      rail->name = std::format("{}/{}", name, rail->name.empty() ? std::to_string(n) : rail->name);
       others.rails.push_back(std::move(*rail));
     }
   }

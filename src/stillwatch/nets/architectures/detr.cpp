@@ -1,8 +1,8 @@
 // DETR (Carion et al., 2020): ResNet-50, a transformer that encodes its last map, and one that turns 100 learned
 // queries into a class and a box each.
-#include <fmt/format.h>
 
 #include <cmath>
+#include <format>
 #include <numbers>
 
 #include "stillwatch/nets/architectures/architectures.h"
@@ -49,7 +49,7 @@ class Transformer {
 
   Tokens encode(Value x, const Value& positions) {
     for (int i = 0; i < kBlocks; ++i) {
-      const std::string name = fmt::format("encoder.layers.{}", i);
+      const std::string name = std::format("encoder.layers.{}", i);
       const Tokens tokens = place(x, positions);
       x = feed_forward(name, attend(name + ".self_attn", tokens, tokens));
     }
@@ -62,7 +62,7 @@ class Transformer {
     const Value positions = layers_.constant(learned);
     Value x = attend_to_zeros("decoder.layers.0.self_attn");
     for (int i = 0; i < kBlocks; ++i) {
-      const std::string name = fmt::format("decoder.layers.{}", i);
+      const std::string name = std::format("decoder.layers.{}", i);
       const Tokens tokens = place(x, positions);
       const Value attended = i == 0 ? x : attend(name + ".self_attn", tokens, tokens);
       x = feed_forward(name, attend(name + ".encoder_attn", place(attended, positions), memory));

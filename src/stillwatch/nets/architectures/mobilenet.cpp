@@ -1,7 +1,7 @@
 // MobileNetV3-Large (Howard et al., 2019) as timm lays it out, up to the map that it pools.
-#include <fmt/format.h>
 
 #include <array>
+#include <format>
 
 #include "stillwatch/nets/architectures/architectures.h"
 
@@ -25,8 +25,8 @@ class MobileNet {
     Pyramid maps;
     int stride = 2;
     for (size_t s = 0; s < kStages.size(); ++s) {
-      for (int i = 0; weights_.has(fmt::format("blocks.{}.{}.conv_pw", s + 1, i)); ++i) {
-        x = block(fmt::format("blocks.{}.{}", s + 1, i), x, kStages[s], i == 0);
+      for (int i = 0; weights_.has(std::format("blocks.{}.{}.conv_pw", s + 1, i)); ++i) {
+        x = block(std::format("blocks.{}.{}", s + 1, i), x, kStages[s], i == 0);
       }
       stride *= kStages[s].stride;
       maps[stride] = x;
@@ -37,7 +37,7 @@ class MobileNet {
 
  private:
   Filters filters(const std::string& block, const std::string& layer, int norm) const {
-    return weights_.filters(fmt::format("{}.{}", block, layer), fmt::format("{}.bn{}", block, norm));
+    return weights_.filters(std::format("{}.{}", block, layer), std::format("{}.bn{}", block, norm));
   }
 
   Map activated(const Map& input, const Filters& layer, Convolving how, bool swish) {

@@ -1,6 +1,7 @@
 // ResNet (He et al., 2016) of any depth, as torchvision and timm lay it out: the checkpoint says how many blocks there
 // are, and whether they are bottlenecks.
-#include <fmt/format.h>
+
+#include <format>
 
 #include "stillwatch/nets/architectures/architectures.h"
 
@@ -9,7 +10,7 @@ namespace {
 
 Map block(Layers& layers, const Weights& weights, const std::string& name, const Map& input, int stride) {
   const auto filters = [&](int i) {
-    return weights.filters(fmt::format("{}.conv{}", name, i), fmt::format("{}.bn{}", name, i));
+    return weights.filters(std::format("{}.conv{}", name, i), std::format("{}.bn{}", name, i));
   };
   Map shortcut = input;
   if (weights.has(name + ".downsample.0")) {
@@ -27,8 +28,8 @@ Pyramid resnet_pyramid(Layers& layers, const Weights& weights, const Map& pixels
   Map x = layers.max_pool(layers.convolve(pixels, weights.filters("conv1", "bn1"), {2, Activation::relu}), 3);
   Pyramid pyramid;
   for (int stage = 1; stage <= 4; ++stage) {
-    for (int i = 0; weights.has(fmt::format("layer{}.{}.conv1", stage, i)); ++i) {
-      x = block(layers, weights, fmt::format("layer{}.{}", stage, i), x, stage > 1 && i == 0 ? 2 : 1);
+    for (int i = 0; weights.has(std::format("layer{}.{}.conv1", stage, i)); ++i) {
+      x = block(layers, weights, std::format("layer{}.{}", stage, i), x, stage > 1 && i == 0 ? 2 : 1);
     }
     pyramid[2 << stage] = x;
   }

@@ -1,10 +1,10 @@
 #include "stillwatch/nets/engine/nvidia.h"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
 
 #include <array>
 #include <filesystem>
+#include <format>
 
 namespace stillwatch::nets::nvidia {
 namespace {
@@ -32,7 +32,7 @@ std::optional<std::string> gpu() {
       get_version(&version) != 0) {
     return {};
   }
-  return fmt::format("{}, CUDA {}", name.data(), version);
+  return std::format("{}, CUDA {}", name.data(), version);
 }
 
 std::optional<int> tensorrt_version() {

@@ -1,11 +1,12 @@
 #include "stillwatch/nets/engine/providers.h"
 
-#include <fmt/ranges.h>
 #include <onnxruntime_cxx_api.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
 
+#include "stillwatch/core/text.h"
 #include "stillwatch/nets/engine/nvidia.h"
 #include "stillwatch/nets/store/checksum.h"
 
@@ -28,7 +29,7 @@ void update(Options* options, Update function, const Settings& settings) {
 
 void add_tensorrt(Ort::SessionOptions& session, const SessionOptions& options) {
   const Settings settings =
-      tensorrt_settings(options, fmt::format("{}, TensorRT {}", *nvidia::gpu(), *nvidia::tensorrt_version()));
+      tensorrt_settings(options, std::format("{}, TensorRT {}", *nvidia::gpu(), *nvidia::tensorrt_version()));
   if (std::filesystem::create_directories(settings.at("trt_engine_cache_path"))) {
     spdlog::info("building a TensorRT engine, which takes minutes the first time");
   }
@@ -73,12 +74,12 @@ Settings tensorrt_settings(const SessionOptions& options, const std::string& pla
                     {"trt_dla_core", "0"},
                     {"trt_engine_cache_enable", "1"}};
   if (const auto& sizes = options.sizes) {
-    const auto profile = [&](const Shape& shape) { return fmt::format("{}:{}", sizes->input, fmt::join(shape, "x")); };
+    const auto profile = [&](const Shape& shape) { return std::format("{}:{}", sizes->input, join(shape, "x")); };
     settings["trt_profile_min_shapes"] = profile(sizes->least);
     settings["trt_profile_opt_shapes"] = profile(sizes->usual);
     settings["trt_profile_max_shapes"] = profile(sizes->most);
   }
-  const std::string key = fmt::format("{} {} {} {}", options.model_key, settings, Ort::GetVersionString(), platform);
+  const std::string key = std::format("{} {} {} {}", options.model_key, settings, Ort::GetVersionString(), platform);
   settings["trt_engine_cache_path"] = options.engines_folder / checksum_of(key).substr(0, 16);
   return settings;
 }

@@ -1,8 +1,7 @@
 #include "stillwatch/nets/graph/graph.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <ranges>
 #include <set>
 
@@ -66,7 +65,7 @@ Value Graph::add(const std::string& op, std::vector<Value> inputs, Attributes at
 std::vector<Value> Graph::add_several(const std::string& op, int results, std::vector<Value> inputs,
                                       Attributes attributes) {
   std::vector<Value> outputs(results);
-  for (int i = 0; i < results; ++i) outputs[i] = fmt::format("{}_{}_{}", split_op(op).second, nodes_.size(), i);
+  for (int i = 0; i < results; ++i) outputs[i] = std::format("{}_{}_{}", split_op(op).second, nodes_.size(), i);
   nodes_.push_back({op, std::move(inputs), outputs, std::move(attributes)});
   return outputs;
 }
@@ -79,7 +78,7 @@ Value Graph::floats(const Shape& shape, std::span<const float> values, Type type
 
 Value Graph::raw(Type type, const Shape& shape, std::string_view bytes) {
   using namespace onnx::tensor;
-  Value value = fmt::format("constant_{}", constants_.size());
+  Value value = std::format("constant_{}", constants_.size());
   Message tensor;
   for (const int64_t side : shape) tensor.integer(dims, side);
   tensor.integer(data_type, static_cast<int>(type)).text(name, value).text(raw_data, bytes);

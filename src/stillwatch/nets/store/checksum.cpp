@@ -1,6 +1,5 @@
 #include "stillwatch/nets/store/checksum.h"
 
-#include <fmt/ranges.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -9,6 +8,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::nets {
 namespace {
@@ -20,7 +20,7 @@ class Sha256 {
   std::string finish() {
     std::array<unsigned char, 32> digest{};
     EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr);
-    return fmt::format("{:02x}", fmt::join(digest, ""));
+    return join(digest, "", "{:02x}");
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <cstdlib>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
@@ -17,7 +18,7 @@ constexpr std::string_view kHub = "https://huggingface.co";
 
 std::string url_of(const BuiltIn& network, std::string_view server) {
   while (server.ends_with('/')) server.remove_suffix(1);
-  return fmt::format("{}/{}/resolve/{}/model.safetensors", server, network.repository, network.revision);
+  return std::format("{}/{}/resolve/{}/model.safetensors", server, network.repository, network.revision);
 }
 
 bool has_size(const fs::path& path, int64_t bytes) {
@@ -33,7 +34,7 @@ bool is_whole(const fs::path& path, const BuiltIn& network) {
 std::optional<std::string> complete(const fs::path& part, const BuiltIn& network, const Progress& progress) {
   const char* mirror = std::getenv("HF_ENDPOINT");
   const std::string url = url_of(network, mirror != nullptr && *mirror != 0 ? mirror : kHub);
-  const std::string job = fmt::format("downloading {}", network.name);
+  const std::string job = std::format("downloading {}", network.name);
   const bool resumed = fs::exists(part);
   auto cause = download(url, part, network.bytes, [&](int64_t done) { progress(job, done, network.bytes); });
   if (cause) {

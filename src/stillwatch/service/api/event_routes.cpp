@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/events/clock.h"
@@ -61,11 +62,11 @@ Response page(const EventHistory& history, const Request& request) {
   std::string next = "null";
   if (std::ssize(events) > limit) {
     events.pop_back();
-    next = fmt::format("\"{}-{}\"", events.back().place.milliseconds, events.back().place.id);
+    next = std::format("\"{}-{}\"", events.back().place.milliseconds, events.back().place.id);
   }
   std::string body = R"({"events":[)";
   for (const auto& event : events) body.append(&event == events.data() ? "" : ",").append(event.record);
-  body += fmt::format("],\"next\":{}}}\n", next);
+  body += std::format("],\"next\":{}}}\n", next);
   return {200, "application/json", std::move(body)};
 }
 

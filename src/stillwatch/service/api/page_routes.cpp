@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <format>
 
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/service/api/routes.h"
@@ -8,10 +9,10 @@ namespace {
 
 struct PageFile {
   std::string path;
-  std::string text;
+  std::vector<unsigned char> bytes;
 };
 
-/// What web/ holds. See cmake/embed_page.cmake.
+/// What web/ holds. The build lists its files.
 std::vector<PageFile> page_files() {
   return {
 #include "page_files.inc"
@@ -33,10 +34,11 @@ std::string type_of(const std::filesystem::path& path) {
 
 void add_page_routes(http::Router& router, Service& /*service*/) {
   for (const PageFile& file : page_files()) {
-    const std::string tag = fmt::format("\"{}\"", nets::checksum_of(file.text).substr(0, 16));
+    const std::string text(std::from_range, file.bytes);
+    const std::string tag = std::format("\"{}\"", nets::checksum_of(text).substr(0, 16));
     const http::Response whole{200,
                                type_of(file.path),
-                               file.text,
+                               text,
                                {{"Content-Security-Policy", kPolicy}, {"Cache-Control", "no-cache"}, {"ETag", tag}}};
     const auto answer = [whole, tag](const http::Request& request) {
       return request.header("if-none-match") == tag ? http::Response{.status = 304, .headers = whole.headers} : whole;

@@ -1,3 +1,4 @@
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/service/api/routes.h"
@@ -11,7 +12,7 @@ constexpr double kCameraSeconds = 0.2;
 constexpr double kQuietSeconds = 15;
 
 std::string message_of(std::optional<int64_t> id, const std::string& record) {
-  return (id ? fmt::format("id: {}\n", *id) : "") + fmt::format("data: {}\n\n", record);
+  return (id ? std::format("id: {}\n", *id) : "") + std::format("data: {}\n\n", record);
 }
 
 /// The parts of one client's stream of server-sent events: first what it has missed, from the store, then what is new.
@@ -58,7 +59,7 @@ class Stream {
     Json list = Json::array();
     for (const CameraState& state : service_->site().states()) list.push_back(json_of(state));
     std::string text = text_of(list);
-    return std::exchange(cameras_, text) == text ? "" : fmt::format("event: cameras\ndata: {}\n\n", text);
+    return std::exchange(cameras_, text) == text ? "" : std::format("event: cameras\ndata: {}\n\n", text);
   }
 
   Service* service_;

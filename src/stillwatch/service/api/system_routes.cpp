@@ -10,9 +10,9 @@ namespace {
 using http::Request;
 using http::Response;
 
-constexpr const char* kDescription =
-#include "openapi.inc"
-    ;
+constexpr unsigned char kDescription[] = {
+#embed "docs/openapi.json"
+};
 
 Json number_or_null(std::optional<double> value) { return value ? Json(rounded(*value, 2)) : Json(); }
 
@@ -59,7 +59,8 @@ void add_system_routes(http::Router& router, Service& service) {
   router.add("GET", "/api/status", [&](const Request&) { return Response::json(json_of(service.status())); });
   router.add("POST", "/api/reload", [&](const Request&) { return Response::json({{"pending", service.reload()}}); });
   router.add(
-      "GET", "/api/openapi.json", [](const Request&) { return Response{200, "application/json", kDescription}; },
+      "GET", "/api/openapi.json",
+      [](const Request&) { return Response{200, "application/json", std::string(std::from_range, kDescription)}; },
       http::Access::open);
 }
 

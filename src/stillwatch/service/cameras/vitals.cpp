@@ -1,8 +1,7 @@
 #include "stillwatch/service/cameras/vitals.h"
 
-#include <fmt/ranges.h>
-
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::service {
 
@@ -22,7 +21,7 @@ void Vitals::check(const Limits& limits) const {
   require(!limits.max_temperature || !thermometers_.empty(),
           "max_temperature is set, but there is no thermometer to read");
   require(!limits.max_watts || meter_.measures_energy(), "max_watts is set, but there is no power sensor to read. {}",
-          fmt::join(meter_.notes(), " "));
+          join(meter_.notes(), " "));
 }
 
 void Vitals::set_limits(const Limits& limits) {

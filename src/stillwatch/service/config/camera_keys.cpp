@@ -1,6 +1,7 @@
 #include "stillwatch/service/config/camera_keys.h"
 
 #include <cmath>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -18,7 +19,7 @@ constexpr size_t kMaxCorners = 256;
 std::vector<float> numbers_of(const Section& section, const std::string& key, const Json* points) {
   const std::string form = "must hold points such as [[0.1, 0.5], [0.9, 0.5]], in fractions of the frame from 0 to 1";
   if (points == nullptr || !points->is_array()) section.fail(key, form);
-  if (points->size() > kMaxCorners) section.fail(key, fmt::format("has more than {} points", kMaxCorners));
+  if (points->size() > kMaxCorners) section.fail(key, std::format("has more than {} points", kMaxCorners));
   std::vector<float> numbers;
   for (const Json& point : *points) {
     if (points->front().is_array() ? !point.is_array() || point.size() != 2 : !point.is_number())
@@ -49,7 +50,7 @@ std::vector<Region> regions_of(const Section& section, const std::string& key) {
   if (!list.is_array()) section.fail(key, "must be a list of regions");
   // No region has only two numbers, so a list of numbers or of pairs is one region by itself.
   if (!list.empty() && list.front().size() <= 2) return {region_of(section, key, &list)};
-  if (list.size() > kMaxShapes) section.fail(key, fmt::format("has more than {} regions", kMaxShapes));
+  if (list.size() > kMaxShapes) section.fail(key, std::format("has more than {} regions", kMaxShapes));
   for (const Json& points : list) regions.push_back(region_of(section, key, &points));
   return regions;
 }
@@ -63,7 +64,7 @@ events::Line line_of(const Section& section) {
   const std::vector<std::string> names = section.texts("directions");
   if (names.size() != 2 || names[0] == names[1]) {
     section.fail("directions",
-                 fmt::format("must be two names: for {} and for {}", line.directions[0], line.directions[1]));
+                 std::format("must be two names: for {} and for {}", line.directions[0], line.directions[1]));
   }
   for (const std::string& name : names) section.check_name("directions", name);
   line.directions = {names[0], names[1]};
@@ -134,7 +135,7 @@ events::Layout read_layout(const Section& section, const std::string& zones_key,
   std::set<std::string> names;
   const auto claim_name = [&](const Section& shape) {
     if (!names.insert(shape.name("name")).second) shape.fail("name", "is that of another zone or line of this camera");
-    if (names.size() > kMaxShapes) shape.fail("name", fmt::format("is one more than {} zones and lines", kMaxShapes));
+    if (names.size() > kMaxShapes) shape.fail("name", std::format("is one more than {} zones and lines", kMaxShapes));
   };
   for (const Section& zone : section.tables(zones_key, {"name", "points"})) {
     claim_name(zone);

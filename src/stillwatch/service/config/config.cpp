@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include <algorithm>
+#include <format>
 #include <regex>
 #include <unordered_set>
 
@@ -41,7 +42,7 @@ bool Address::is_loopback() const {
 }
 
 std::string Address::text() const {
-  return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+  return host.find(':') == std::string::npos ? std::format("{}:{}", host, port) : std::format("[{}]:{}", host, port);
 }
 
 void Config::add(CameraConfig camera) {
@@ -57,7 +58,7 @@ void Config::add(CameraConfig camera) {
     // The channels of a recorder share its host.
     std::unordered_set<std::string_view> ids;
     for (const CameraConfig& other : cameras) ids.insert(other.id);
-    for (int number = 2; ids.contains(id_of(name)); ++number) name = fmt::format("{}-{}", base, number);
+    for (int number = 2; ids.contains(id_of(name)); ++number) name = std::format("{}-{}", base, number);
   }
   require(!is_taken(name), "{}there is already a camera named \"{}\"", camera.where, name);
   camera.id = id_of(name);

@@ -1,9 +1,8 @@
 #include "stillwatch/service/config/section.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cstdlib>
+#include <format>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -11,6 +10,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/limits.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -39,7 +39,7 @@ int distance(const std::string& a, const std::string& b) {
 std::string suggestion(const std::string& typed, const std::vector<std::string>& words) {
   if (words.empty()) return "";
   const std::string start = typed.substr(0, kMaxNameBytes);
-  return fmt::format("; did you mean \"{}\"?",
+  return std::format("; did you mean \"{}\"?",
                      std::ranges::min(words, {}, [&](const std::string& word) { return distance(start, word); }));
 }
 
@@ -61,8 +61,8 @@ const Json* Section::find(const std::string& key) const {
 
 std::optional<Section> Section::table(const std::string& key, const Keys& keys) const {
   if (!has(key)) return std::nullopt;
-  if (!find(key)->is_object()) fail(key, fmt::format("must be one table, written [{}]", key));
-  return Section(*document_, *find(key), fmt::format("{}/{}", path_, key), keys);
+  if (!find(key)->is_object()) fail(key, std::format("must be one table, written [{}]", key));
+  return Section(*document_, *find(key), std::format("{}/{}", path_, key), keys);
 }
 
 std::vector<Section> Section::tables(const std::string& key, const Keys& keys) const {
@@ -73,7 +73,7 @@ std::vector<Section> Section::tables(const std::string& key, const Keys& keys) c
   std::vector<Section> sections;
   sections.reserve(list.size());
   for (size_t i = 0; i < list.size(); ++i) {
-    sections.push_back({*document_, list[i], fmt::format("{}/{}/{}", path_, key, i), keys});
+    sections.push_back({*document_, list[i], std::format("{}/{}/{}", path_, key, i), keys});
   }
   return sections;
 }
@@ -82,7 +82,7 @@ std::optional<std::string> Section::text(const std::string& key) const {
   if (!has(key)) return std::nullopt;
   if (!find(key)->is_string()) fail(key, "must be text, in quotes");
   std::string value = *find(key);
-  if (value.size() > kMaxTextBytes) fail(key, fmt::format("is longer than {} bytes", kMaxTextBytes));
+  if (value.size() > kMaxTextBytes) fail(key, std::format("is longer than {} bytes", kMaxTextBytes));
   if (std::ranges::any_of(value, [](unsigned char c) { return std::iscntrl(c) != 0; })) {
     fail(key, "holds a control character; a backslash is written \\\\");
   }
@@ -106,7 +106,7 @@ std::string Section::name(const std::string& key) const {
 
 void Section::check_name(const std::string& key, const std::string& name) const {
   if (name.find_first_not_of(" .") == std::string::npos) fail(key, "must hold more than spaces and dots");
-  if (name.size() > kMaxNameBytes) fail(key, fmt::format("is longer than {} bytes", kMaxNameBytes));
+  if (name.size() > kMaxNameBytes) fail(key, std::format("is longer than {} bytes", kMaxNameBytes));
 }
 
 std::optional<double> Section::number(const std::string& key, double least, double most) const {
@@ -114,7 +114,7 @@ std::optional<double> Section::number(const std::string& key, double least, doub
   const Json& value = *find(key);
   if (!value.is_number() || !(value.get<double>() >= least && value.get<double>() <= most)) {
     fail(key,
-         fmt::format("must be a number from {} to {}{}", least, most, value.is_string() ? ", with no quotes" : ""));
+         std::format("must be a number from {} to {}{}", least, most, value.is_string() ? ", with no quotes" : ""));
   }
   return value.get<double>();
 }
@@ -142,7 +142,7 @@ fs::path Section::path(const std::string& key) const { return has(key) ? resolve
 fs::path Section::existing_path(const std::string& key) const {
   std::error_code unreadable;
   if (has(key) && !fs::exists(path(key), unreadable))
-    fail(key, fmt::format("names {}, which does not exist", path(key).string()));
+    fail(key, std::format("names {}, which does not exist", path(key).string()));
   return path(key);
 }
 
@@ -150,7 +150,7 @@ std::optional<std::string> Section::secret(const std::string& key) const {
   const std::string in_variable = key + "_env";
   const std::string in_file = key + "_file";
   if (std::ranges::count(std::array{has(key), has(in_variable), has(in_file)}, true) > 1) {
-    fail(key, fmt::format("can come from only one of {}, {} and {}", key, in_variable, in_file));
+    fail(key, std::format("can come from only one of {}, {} and {}", key, in_variable, in_file));
   }
   if (has(in_variable)) {
     const char* value = std::getenv(text(in_variable)->c_str());
@@ -171,7 +171,7 @@ std::vector<int> Section::choices(const std::string& key, const Keys& words) con
   for (const std::string& word : texts(key)) {
     const auto found = std::ranges::find(words, word);
     if (found == words.end()) {
-      fail(key, fmt::format("takes {}, not {}{}", fmt::join(words, ", "), text_of(word), suggestion(word, words)));
+      fail(key, std::format("takes {}, not {}{}", join(words, ", "), text_of(word), suggestion(word, words)));
     }
     chosen.push_back(static_cast<int>(found - words.begin()));
   }
@@ -180,9 +180,9 @@ std::vector<int> Section::choices(const std::string& key, const Keys& words) con
 
 std::string Section::where(const std::string& key) const {
   if (document_->file.empty()) return "";
-  for (const std::string& path : {fmt::format("{}/{}", path_, key), path_}) {
+  for (const std::string& path : {std::format("{}/{}", path_, key), path_}) {
     if (document_->lines.contains(path))
-      return fmt::format("{}:{}: ", document_->file.string(), document_->lines.at(path));
+      return std::format("{}:{}: ", document_->file.string(), document_->lines.at(path));
   }
   return document_->file.string() + ": ";
 }

@@ -2,6 +2,7 @@
 #define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/bounded_files.h"
@@ -49,14 +50,14 @@ Json convert(const toml::node& node, const std::string& path, std::map<std::stri
     if (std::ssize(*table) > kMaxJsonKeys) throw Error("a table has more than {} keys", kMaxJsonKeys);
     Json object = Json::object();
     for (const auto& [key, value] : *table) {
-      object[std::string(key.str())] = convert(value, fmt::format("{}/{}", path, key.str()), lines);
+      object[std::string(key.str())] = convert(value, std::format("{}/{}", path, key.str()), lines);
     }
     return object;
   }
   if (const toml::array* array = node.as_array()) {
     Json list = Json::array();
     for (const toml::node& value : *array)
-      list.push_back(convert(value, fmt::format("{}/{}", path, list.size()), lines));
+      list.push_back(convert(value, std::format("{}/{}", path, list.size()), lines));
     return list;
   }
   if (node.is_string()) return node.as_string()->get();

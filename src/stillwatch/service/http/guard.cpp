@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <sstream>
 
 #include "stillwatch/nets/store/checksum.h"
@@ -42,7 +43,7 @@ bool is_secret(const std::string& offered, const std::string& secret) {
 // Cookies go to every port of a host, so each service on it needs a name of its own for them.
 Guard::Guard(const HttpConfig& config)
     : token_(config.token),
-      cookie_name_(fmt::format("stillwatch_{}", config.listen.port)),
+      cookie_name_(std::format("stillwatch_{}", config.listen.port)),
       cookie_value_(nets::checksum_of("session of " + config.token)) {
   for (const std::string& host : config.hosts) listed_hosts_.push_back(host_in(host));
   std::erase(listed_hosts_, "");
@@ -77,16 +78,16 @@ void Guard::check_token(const Request& request) const {
   if (lower(authorization).starts_with("bearer ") && is_secret(authorization.substr(7), token_)) return;
   std::istringstream cookies(request.header("cookie"));
   for (std::string cookie; std::getline(cookies >> std::ws, cookie, ';');) {
-    if (is_secret(cookie, fmt::format("{}={}", cookie_name_, cookie_value_))) return;
+    if (is_secret(cookie, std::format("{}={}", cookie_name_, cookie_value_))) return;
   }
   throw Refusal(401, "this needs the token: send Authorization: Bearer TOKEN");
 }
 
 std::string Guard::sign_in(const std::string& token) const {
   if (!token_.empty() && !is_secret(token, token_)) throw Refusal(401, "that is not the token");
-  return fmt::format("{}={}; Max-Age={}; {}", cookie_name_, cookie_value_, 90 * 86400, kCookieRules);
+  return std::format("{}={}; Max-Age={}; {}", cookie_name_, cookie_value_, 90 * 86400, kCookieRules);
 }
 
-std::string Guard::sign_out() const { return fmt::format("{}=; Max-Age=0; {}", cookie_name_, kCookieRules); }
+std::string Guard::sign_out() const { return std::format("{}=; Max-Age=0; {}", cookie_name_, kCookieRules); }
 
 }  // namespace stillwatch::service::http

@@ -1,5 +1,7 @@
 #include "stillwatch/service/http/server.h"
 
+#include <format>
+
 // The default of 5 makes a browser that opens several connections at once wait a second for some.
 #define CPPHTTPLIB_LISTEN_BACKLOG 128
 #include <httplib.h>
@@ -109,7 +111,7 @@ class Server::State {
   void send(Response response, httplib::Response& out) {
     if (response.stream && ++streams_ > kMaxStreams) {
       --streams_;
-      response = Response::error(503, fmt::format("{} streams are open already", kMaxStreams));
+      response = Response::error(503, std::format("{} streams are open already", kMaxStreams));
     }
     response.headers.insert({{"Cache-Control", "no-store"},
                              {"Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'"},

@@ -1,7 +1,6 @@
 #include "stillwatch/service/outputs/home_assistant.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/service/names.h"
@@ -18,12 +17,12 @@ std::string reading(const std::string& expression) { return "{{ " + expression +
 }  // namespace
 
 Topics::Topics(const MqttConfig& config, const std::string& camera_id)
-    : device(fmt::format("{}_{}", id_of(config.topic), camera_id)),
-      discovery(config.discovery.empty() ? "" : fmt::format("{}/device/{}/config", config.discovery, device)),
-      state(fmt::format("{}/{}/state", config.topic, camera_id)),
-      event(fmt::format("{}/{}/event", config.topic, camera_id)),
-      alarm(fmt::format("{}/{}/alarm", config.topic, camera_id)),
-      snapshot(fmt::format("{}/{}/snapshot", config.topic, camera_id)) {}
+    : device(std::format("{}_{}", id_of(config.topic), camera_id)),
+      discovery(config.discovery.empty() ? "" : std::format("{}/device/{}/config", config.discovery, device)),
+      state(std::format("{}/{}/state", config.topic, camera_id)),
+      event(std::format("{}/{}/event", config.topic, camera_id)),
+      alarm(std::format("{}/{}/alarm", config.topic, camera_id)),
+      snapshot(std::format("{}/{}/snapshot", config.topic, camera_id)) {}
 
 std::string state_payload(const CameraState& camera) {
   const CameraConfig& config = camera.plan->config;
@@ -67,13 +66,13 @@ std::string discovery_payload(const CameraPlan& camera, const Topics& topics, co
            {{"device_class", "occupancy"}});
   if (camera.scene) add_seen("scene", "sensor", "Scene", "value_json.scene", Json::object());
   for (const events::Zone& zone : camera.config.layout.zones) {
-    add_seen("zone_" + id_of(zone.name), "sensor", zone.name, fmt::format("value_json.zones['{}']", id_of(zone.name)),
+    add_seen("zone_" + id_of(zone.name), "sensor", zone.name, std::format("value_json.zones['{}']", id_of(zone.name)),
              {{"state_class", "measurement"}});
   }
   for (const events::Line& line : camera.config.layout.lines) {
     for (const std::string& way : line.directions) {
       add_seen("line_" + key_of(line, way), "sensor", line.name + " " + way,
-               fmt::format("value_json.lines['{}']", key_of(line, way)), {{"state_class", "total_increasing"}});
+               std::format("value_json.lines['{}']", key_of(line, way)), {{"state_class", "total_increasing"}});
     }
   }
   Json rules = Json::array();

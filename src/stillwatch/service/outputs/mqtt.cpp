@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/service/names.h"
@@ -18,7 +19,7 @@ constexpr double kStateSeconds = 0.25;
 Mqtt::Mqtt(MqttConfig config, pipeline::Shard shard, const Site& site, const Feed& feed, Feed::Place start,
            const EventHistory& history)
     : config_(std::move(config)),
-      status_topic_(config_.topic + (shard.count == 1 ? "/status" : fmt::format("/status-{}", shard.index))),
+      status_topic_(config_.topic + (shard.count == 1 ? "/status" : std::format("/status-{}", shard.index))),
       site_(site),
       feed_(feed),
       history_(history),

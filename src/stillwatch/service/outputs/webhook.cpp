@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
 
 #include "stillwatch/media/url.h"
 
@@ -44,7 +45,7 @@ class Webhook::Client {
     long status = 0;
     curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
     if (status / 100 == 2) return std::nullopt;
-    return Failure{fmt::format("it answered {}", status), status >= 500 || status == 408 || status == 429};
+    return Failure{std::format("it answered {}", status), status >= 500 || status == 408 || status == 429};
   }
 
  private:

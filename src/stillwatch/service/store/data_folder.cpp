@@ -1,7 +1,6 @@
 #include "stillwatch/service/store/data_folder.h"
 
 #include <fcntl.h>
-#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -33,7 +33,7 @@ std::string DataFolder::token() const {
   if (std::ifstream(token_file()) >> token) return token;
   std::array<unsigned char, 24> bytes{};
   if (getentropy(bytes.data(), bytes.size()) != 0) throw Error("cannot make a token: {}", last_system_error());
-  token = fmt::format("{:02x}", fmt::join(bytes, ""));
+  token = join(bytes, "", "{:02x}");
   write_private_file(token_file(), token + "\n");
   return token;
 }

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <cmath>
+#include <format>
 #include <fstream>
 
 #include "stillwatch/core/error.h"
@@ -80,7 +81,7 @@ SQLite::Database& EventStore::database() {
   opened->exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 4000000");
   if (version == 0) {
     SQLite::Transaction transaction(*opened);
-    opened->exec(fmt::format("{} PRAGMA user_version = {}", kSchema, kVersion));
+    opened->exec(std::format("{} PRAGMA user_version = {}", kSchema, kVersion));
     transaction.commit();
   }
   opened->exec(kTimeIndex);
@@ -129,7 +130,7 @@ bool EventStore::trim(const Retention& retention, double now) {
   if (removed == 0 && bytes > retention.max_megabytes * 1e6) {
     const double share = 1 - retention.max_megabytes * 1e6 / bytes;
     const double span = db.execAndGet("SELECT (SELECT max(id) FROM events) - (SELECT min(id) FROM events)").getDouble();
-    removed = db.exec(fmt::format("DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT {:.0f})",
+    removed = db.exec(std::format("DELETE FROM events WHERE id IN (SELECT id FROM events ORDER BY id LIMIT {:.0f})",
                                   std::clamp(share * span / 2, 1.0, 200.0)));
   }
   if (removed > 0) db.exec("PRAGMA incremental_vacuum");

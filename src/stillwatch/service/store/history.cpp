@@ -1,13 +1,14 @@
 #include "stillwatch/service/store/history.h"
 
 #include <SQLiteCpp/VariadicBind.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <set>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/service/store/store_reader.h"
 
 namespace stillwatch::service {
@@ -38,7 +39,7 @@ struct PageSearch {
   size_t limit;
 
   std::string in_time() const {
-    return fmt::format(
+    return std::format(
         "milliseconds BETWEEN {0} AND {1} AND (milliseconds < {1} OR id < {2}) "
         "ORDER BY milliseconds DESC, id DESC",
         since, end.milliseconds, end.id);
@@ -61,8 +62,8 @@ struct PageSearch {
   std::vector<Cursor> through_series() const {
     SQLite::Statement row(
         database,
-        fmt::format("SELECT milliseconds, id FROM events INDEXED BY in_order WHERE series IN ({}) AND {} LIMIT {}",
-                    fmt::join(series, ","), in_time(), limit));
+        std::format("SELECT milliseconds, id FROM events INDEXED BY in_order WHERE series IN ({}) AND {} LIMIT {}",
+                    join(series, ","), in_time(), limit));
     std::vector<Cursor> places;
     while (row.executeStep()) places.push_back({row.getColumn(0).getInt64(), row.getColumn(1).getInt64()});
     return places;
@@ -119,7 +120,7 @@ std::vector<Stored> EventHistory::after(int64_t id, int limit) const {
   const std::shared_ptr<StoreReader> reader = borrow();
   SQLite::Statement row(
       reader->database(),
-      fmt::format("SELECT milliseconds, id, record FROM events WHERE id > {} ORDER BY id LIMIT {}", id, limit));
+      std::format("SELECT milliseconds, id, record FROM events WHERE id > {} ORDER BY id LIMIT {}", id, limit));
   std::vector<Stored> stored;
   while (row.executeStep()) {
     stored.push_back({{row.getColumn(0).getInt64(), row.getColumn(1).getInt64()}, row.getColumn(2).getString()});

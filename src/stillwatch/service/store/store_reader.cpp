@@ -1,8 +1,9 @@
 #include "stillwatch/service/store/store_reader.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
+#include <format>
+
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::service {
 
@@ -10,8 +11,8 @@ StoreReader::StoreReader(const std::filesystem::path& file)
     : database_(file.string(), SQLite::OPEN_READONLY | SQLite::OPEN_NOMUTEX, 2000) {}
 
 std::vector<const StoreReader::Series*> StoreReader::series(const EventFilter& filter) {
-  SQLite::Statement row(database_, fmt::format("SELECT id, alarm, {} FROM series WHERE id > {} ORDER BY id",
-                                               fmt::join(kFacets, ", "), series_.empty() ? 0 : series_.back().id));
+  SQLite::Statement row(database_, std::format("SELECT id, alarm, {} FROM series WHERE id > {} ORDER BY id",
+                                               join(kFacets, ", "), series_.empty() ? 0 : series_.back().id));
   while (row.executeStep()) {
     Series added{row.getColumn(0).getInt64(), row.getColumn(1).getInt() != 0};
     for (int column = 2; column < row.getColumnCount(); ++column)
