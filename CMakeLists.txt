@@ -28,6 +28,7 @@ endif()
 
 include(cmake/targets.cmake)
 add_subdirectory(src/stillwatch)
+add_subdirectory(src/cli/reports)
 if(STILLWATCH_PROGRAM)
   add_subdirectory(src/cli)
 endif()

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 get_property(libraries GLOBAL PROPERTY STILLWATCH_LIBRARIES)
-list(REMOVE_ITEM libraries stillwatch_service)
+list(REMOVE_ITEM libraries stillwatch_service stillwatch_reports)
 install(TARGETS ${libraries} EXPORT stillwatch INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(CODE "
   set(sources \"${PROJECT_SOURCE_DIR}/src\")

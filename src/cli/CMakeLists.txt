@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp)
 add_executable(stillwatch ${sources})
 stillwatch_build_quickly(stillwatch stillwatch_precompiled)
 target_compile_definitions(stillwatch PRIVATE CLI11_COMPILE STILLWATCH_VERSION="${PROJECT_VERSION}")

@@ -8,7 +8,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/pipeline/discovery_folder.h"
-#include "stillwatch/pipeline/results_folder.h"
+#include "stillwatch/pipeline/batch/results_folder.h"
 
 namespace stillwatch::cli {
 namespace {

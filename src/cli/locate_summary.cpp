@@ -4,7 +4,7 @@
 
 #include "cli/batch_arguments.h"
 #include "cli/terminal.h"
-#include "stillwatch/pipeline/located_formats.h"
+#include "stillwatch/pipeline/formats/located_formats.h"
 
 namespace stillwatch::cli {
 namespace {

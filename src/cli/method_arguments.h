@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "stillwatch/flow/options.h"
-#include "stillwatch/locate/detector.h"
+#include "stillwatch/detect/detector.h"
 
 // Options of the algorithms, which several commands take.
 namespace stillwatch::cli {
@@ -20,9 +20,9 @@ inline void declare_farneback(Arguments& arguments, flow::Options& options, cons
 }
 
 /// What a detector in an ONNX file may not say of itself.
-inline void declare_onnx_detector(Arguments& arguments, locate::DetectorOptions& options) {
+inline void declare_onnx_detector(Arguments& arguments, detect::DetectorOptions& options) {
   arguments.add("--detector-family", options.family, "How to read an ONNX file, where its outputs do not tell")
-      .one_of(locate::detector_families());
+      .one_of(detect::detector_families());
   arguments.add("--labels", options.labels, "An ONNX file's class names, one a line");
 }
 

@@ -5,15 +5,15 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/nets/catalogue.h"
-#include "stillwatch/pipeline/scene_bench.h"
-#include "stillwatch/pipeline/scene_data.h"
+#include "stillwatch/pipeline/bench/scene_bench.h"
+#include "stillwatch/pipeline/datasets/scene_data.h"
 
 namespace stillwatch::cli {
 
 void SceneArguments::declare(Arguments& arguments, const std::string& method_help) {
   using enum scene::Method;
   arguments.choice("--method", filter_.method, {{"auto", automatic}, {"paper", paper}}, method_help);
-  arguments.add("--rate", reading_.glimpses.rate, "Frames taken from each second of video");
+  arguments.add("--rate", reading_.frame_pairs.rate, "Frames taken from each second of video");
   arguments.flag("--no-motion", no_motion_, "Go by appearance alone, also in video");
   arguments.json(json_);
   arguments.runtime(reading_.runtime);
@@ -56,8 +56,8 @@ bool SceneArguments::json() const { return wants_json(json_); }
 
 scene::LessonOptions SceneArguments::reading() const {
   scene::LessonOptions options = reading_;
-  options.glimpses.motion = !no_motion_ && method() != scene::Method::paper;
-  options.glimpses.check();
+  options.frame_pairs.motion = !no_motion_ && method() != scene::Method::paper;
+  options.frame_pairs.check();
   if (!region_.empty()) options.region = Region::from_numbers(region_);
   options.progress = show_progress;
   if (backbone_ == "auto") options.meter = pipeline::cost_meter(meter_);

@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "stillwatch/pipeline/scene_scores.h"
+#include "stillwatch/pipeline/evaluation/scene_scores.h"
 
 // What the commands for scene states say about accuracy.
 namespace stillwatch::cli {

@@ -13,15 +13,15 @@ set(readers
   discover/catalogue discover/recogniser discover/track
   events/clock events/rules
   fit/head fit/matrix
-  locate/detectors/labels locate/student/channels locate/student/learned locate/student/shapes locate/student/student
+  detect/labels distill/channels distill/learned distill/shapes distill/student
   measure/box_truth measure/sensors/smart_power
   media/url
   nets/calibration nets/graph/onnx_model nets/graph/protobuf
-  pipeline/discovery_groups_file pipeline/discovery_views pipeline/scene_data
-  scene/blend scene/cutout scene/familiarity scene/filter scene/heads scene/model_file
+  pipeline/discovery/groups_file pipeline/discovery/views pipeline/datasets/scene_data
+  scene/blend scene/cutout scene/novelty_detector scene/filter scene/heads scene/model_file
   service/config/camera_keys service/config/config service/config/overlay service/config/read_config
   service/config/section service/config/toml_document
-  service/http/guard service/http/message service/http/router service/teaching/course)
+  service/http/guard service/http/message service/http/router service/teaching/label_set)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/stillwatch/\\0.cpp")
 add_executable(fuzzer EXCLUDE_FROM_ALL ${readers})
 target_link_libraries(fuzzer PRIVATE stillwatch::fuzz Eigen3::Eigen tomlplusplus::tomlplusplus)

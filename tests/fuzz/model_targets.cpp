@@ -3,12 +3,12 @@
 #include "../unit/discover/made_up.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/discover/recogniser.h"
-#include "stillwatch/locate/student/learned.h"
+#include "stillwatch/distill/learned.h"
 #include "stillwatch/nets/calibration.h"
 #include "stillwatch/nets/graph/onnx_fields.h"
 #include "stillwatch/nets/graph/onnx_model.h"
 #include "stillwatch/nets/graph/protobuf.h"
-#include "stillwatch/pipeline/discovery_views.h"
+#include "stillwatch/pipeline/discovery/views.h"
 #include "stillwatch/scene/model.h"
 #include "targets.h"
 
@@ -61,7 +61,7 @@ void write_scene_model(const Path& path) {
   assign_folds(model.examples);
   ThreadPool pool;
   model.heads = fit_heads(model.examples, 2, model.method, pool).heads;
-  model.familiarity = scene::Familiarity::learn(model.examples, {{-1, -1}});
+  model.novelty = scene::NoveltyDetector::learn(model.examples, {{-1, -1}});
   model.save(path);
 }
 
@@ -80,16 +80,16 @@ void read_scene_model(const Path& path) {
 
 void write_learned(const Path& path) {
   const cv::Mat plane(8, 8, CV_8U, cv::Scalar(7));
-  const locate::Lesson lesson{
+  const distill::PseudoLabelledFrame lesson{
       {{32, 24}, {{{4, 4, 8, 8}, plane, plane, plane}}}, {{.box = {4, 4, 8, 8}, .label = "car"}}, {{0, 0, 2, 2}}};
   const fit::Head head =
-      fit::Head::create(fit::Matrix(1, locate::Student::kInputs), locate::Student::kFirstLabel + 1, {.hidden = {1}});
-  const locate::Student student{{"car"}, locate::Shapes({{0.1F, 0.1F, 0.25F, 0.3F}}), head};
-  locate::Learned{student, {}, {std::make_shared<locate::Lesson>(lesson)}}.save(path);
+      fit::Head::create(fit::Matrix(1, distill::Student::kInputs), distill::Student::kFirstLabel + 1, {.hidden = {1}});
+  const distill::Student student{{"car"}, distill::Shapes({{0.1F, 0.1F, 0.25F, 0.3F}}), head};
+  distill::Learned{student, {}, {std::make_shared<distill::PseudoLabelledFrame>(lesson)}}.save(path);
 }
 
 void read_learned(const Path& path) {
-  const locate::Learned learned = locate::Learned::load(path);
+  const distill::Learned learned = distill::Learned::load(path);
   agreement_on(learned.lessons, learned.student);
 }
 

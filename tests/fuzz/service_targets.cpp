@@ -4,7 +4,7 @@
 #include "stillwatch/service/config/overlay.h"
 #include "stillwatch/service/http/guard.h"
 #include "stillwatch/service/http/router.h"
-#include "stillwatch/service/teaching/course.h"
+#include "stillwatch/service/teaching/label_set.h"
 #include "targets.h"
 
 namespace stillwatch::fuzz {
@@ -53,15 +53,15 @@ void read_overlay(std::string_view text) {
 }
 
 Texts sample_course() {
-  const Course::Model model{3, 10, {"a", "b"}, "mobilenetv3", 0.9, {{"a", {{"b", 1}}}}};
-  Course{{"a", "b"}, {{{0, 0}, {1, 0}, {0, 1}}}, {{1, 5, "a", 2}}, {}, model, {}, 4}.save(scratch("course.json"));
+  const LabelSet::Model model{3, 10, {"a", "b"}, "mobilenetv3", 0.9, {{"a", {{"b", 1}}}}};
+  LabelSet{{"a", "b"}, {{{0, 0}, {1, 0}, {0, 1}}}, {{1, 5, "a", 2}}, {}, model, {}, 4}.save(scratch("course.json"));
   return {read_file(scratch("course.json"))};
 }
 
 void read_course(std::string_view text) {
-  Course course = Course::load(scratch("course.json", text));
-  course.can_refeed();
-  course.label(1, "b");
+  LabelSet label_set = LabelSet::load(scratch("course.json", text));
+  label_set.can_refeed();
+  label_set.label(1, "b");
 }
 
 void read_body(std::string_view text) {

@@ -5,12 +5,12 @@
 #include "stillwatch/core/json.h"
 #include "stillwatch/events/clock.h"
 #include "stillwatch/events/rules.h"
-#include "stillwatch/locate/detectors/labels.h"
+#include "stillwatch/detect/labels.h"
 #include "stillwatch/measure/box_truth.h"
 #include "stillwatch/measure/sensors/sensors.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/discovery_groups_file.h"
-#include "stillwatch/pipeline/scene_data.h"
+#include "stillwatch/pipeline/discovery/groups_file.h"
+#include "stillwatch/pipeline/datasets/scene_data.h"
 #include "targets.h"
 
 namespace stillwatch::fuzz {
@@ -91,9 +91,9 @@ std::vector<Target> text_targets() {
       {"label-table", [] { return Texts{"title\nPath,label,fold\na.jpg,jam,1\nb.jpg,Jam\na.jpg,JAM\n"}; },
        read_label_table},
       {"label-list", [] { return Texts{"car\r\nbelt, loader\r\n", "0  person\n2: car\n"}; },
-       [](std::string_view text) { must_hold(!locate::read_labels(scratch("names.txt", text)).empty(), "names"); }},
+       [](std::string_view text) { must_hold(!detect::read_labels(scratch("names.txt", text)).empty(), "names"); }},
       {"label-metadata", [] { return Texts{R"({0: 'a', 2: 'it\'s "x"'})", R"({"1": "caf\u00e9"})", "['a', 'b']"}; },
-       [](std::string_view text) { locate::parse_labels(text); }},
+       [](std::string_view text) { detect::parse_labels(text); }},
       {"url", [] { return Texts{"p@ss:/#%21", "a&key=b", "admin:secret@camera", "x%40"}; }, read_url},
       {"groups", [] { return Texts{sample_groups()}; }, read_groups},
       {"clock", [] { return Texts{"2026-03-01T22:00:05.25+01:00", "2026-03-01", "22:00-06:00"}; },

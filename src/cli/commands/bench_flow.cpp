@@ -6,7 +6,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
-#include "stillwatch/pipeline/flow_bench.h"
+#include "stillwatch/pipeline/bench/flow_bench.h"
 
 namespace stillwatch::cli {
 namespace {

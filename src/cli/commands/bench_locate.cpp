@@ -4,7 +4,7 @@
 #include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/files.h"
-#include "stillwatch/pipeline/locate_bench_report.h"
+#include "cli/reports/locate_bench_report.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -17,20 +17,20 @@ std::vector<T> named(const std::vector<std::string>& words, std::vector<T> all) 
 }
 
 void print_study(const pipeline::LocateBench& bench) {
-  for (const measure::Table& table : pipeline::tables_of(bench)) {
+  for (const measure::Table& table : tables_of(bench)) {
     print_line(table.title);
     print_table(table.rows);
     print_line(table.note.empty() ? "" : table.note + '\n');
   }
   for (const std::string& line : bench.skipped) print_line("Could not run " + line);
   for (const std::string& sentence : bench.meter.sentences()) print_line(sentence);
-  print_line(pipeline::advice_of(bench));
+  print_line(advice_of(bench));
 }
 
 class BenchLocate final : public Command {
  public:
   void declare(Arguments& arguments) override {
-    locate::DetectorOptions& loading = options_.loading;
+    detect::DetectorOptions& loading = options_.loading;
     arguments.add("INPUT", options_.input, "A video, or the folder of a labelled clip").required();
     arguments.add("--detector", options_.detectors, "A built-in name, a model file, or none; takes several");
     declare_onnx_detector(arguments, loading);
@@ -56,13 +56,13 @@ class BenchLocate final : public Command {
     options_.devices = named<nets::Device>(devices_, {cpu, cuda, tensorrt, dla});
     options_.loading.runtime.progress = show_progress;
     for (const std::string& output : outputs_) {
-      pipeline::check_report_name(output);
+      check_report_name(output);
       const AtomicFile trial(output);  // So that a file that cannot be written costs no study.
     }
     const pipeline::LocateBench bench = pipeline::bench_locate(options_, show_progress);
-    for (const std::string& output : outputs_) write_file(output, pipeline::report_for(bench, output));
+    for (const std::string& output : outputs_) write_file(output, report_for(bench, output));
     if (wants_json(json_)) {
-      print_line(pipeline::json_of(bench, false));
+      print_line(json_of(bench, false));
     } else {
       print_study(bench);
     }

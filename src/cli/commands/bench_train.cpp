@@ -7,7 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
-#include "stillwatch/pipeline/scene_bench.h"
+#include "stillwatch/pipeline/bench/scene_bench.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/text.h"
-#include "stillwatch/pipeline/calibration.h"
+#include "stillwatch/pipeline/calibration/calibration.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/scene_formats.h"
+#include "stillwatch/pipeline/formats/scene_formats.h"
 #include "stillwatch/pipeline/scene_job.h"
 
 namespace stillwatch::cli {
@@ -58,7 +58,7 @@ class Classify final : public Command {
 
   void run() override {
     const scene::LessonOptions reading = scene_.reading();
-    job_.options = {scene_.filter(), reading.glimpses};
+    job_.options = {scene_.filter(), reading.frame_pairs};
     job_.options.filter.check();
     job_.runtime = reading.runtime;
     job_.read.cancelled = interrupted;

@@ -5,7 +5,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/measure/box_score.h"
-#include "stillwatch/pipeline/labelled_clips.h"
+#include "stillwatch/pipeline/datasets/labelled_clips.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/measure/box_score.h"
-#include "stillwatch/pipeline/labelled_clips.h"
+#include "stillwatch/pipeline/datasets/labelled_clips.h"
 
 namespace stillwatch::cli {
 namespace {

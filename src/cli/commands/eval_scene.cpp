@@ -7,7 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
-#include "stillwatch/pipeline/scene_evaluation.h"
+#include "stillwatch/pipeline/evaluation/scene_evaluation.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -31,8 +31,8 @@ class Learn final : public Command {
   void run() override {
     job_.read.cancelled = interrupted;
     const pipeline::LearnReport report = pipeline::run_job(job_, show_progress);
-    const locate::Agreement& held_out = report.held_out;
-    const double pass_mark = locate::LearningOptions{job_.quality}.pass_mark();
+    const distill::Agreement& held_out = report.held_out;
+    const double pass_mark = distill::LearningOptions{job_.quality}.pass_mark();
     const bool passes = held_out.score() >= pass_mark;
     if (wants_json(json_)) {
       const nlohmann::ordered_json record{{"output", job_.output.string()},
@@ -64,7 +64,7 @@ class Learn final : public Command {
     std::vector<std::vector<std::string>> rows = {{"label", "boxes"}};
     for (const auto& [label, count] : report.boxes) rows.push_back({label, std::to_string(count)});
     print_table(rows);
-    const locate::Agreement& held_out = report.held_out;
+    const distill::Agreement& held_out = report.held_out;
     print_line(
         std::format("Agreement on the last {} frames, held out: {:.0f} % ({:.0f} of the teacher's {:.0f} boxes, and "
                     "{:.0f} others).",

@@ -8,7 +8,7 @@
 #include "stillwatch/core/json.h"
 #include "stillwatch/nets/network.h"
 #include "stillwatch/nets/store/weight_store.h"
-#include "stillwatch/pipeline/calibration.h"
+#include "stillwatch/pipeline/calibration/calibration.h"
 
 namespace stillwatch::cli {
 namespace {

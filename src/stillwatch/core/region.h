@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "stillwatch/core/geometry.h"
+#include <algorithm>
 
 namespace stillwatch {
 
@@ -17,5 +18,9 @@ struct Region {
   /// Whether it holds a point given in the pixels of a frame of this size.
   bool contains(Point pixel, Size frame) const;
 };
+
+inline bool any_contains(const std::vector<Region>& regions, Point pixel, Size frame) {
+  return std::ranges::any_of(regions, [&](const Region& region) { return region.contains(pixel, frame); });
+}
 
 }  // namespace stillwatch

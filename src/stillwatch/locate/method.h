@@ -8,13 +8,13 @@
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/core/timing.h"
 #include "stillwatch/image/picture.h"
-#include "stillwatch/locate/detector.h"
+#include "stillwatch/detect/detector.h"
 
 namespace stillwatch::locate {
 
 /// What the methods of many cameras share. The pool and the times must outlive them.
 struct Resources {
-  std::shared_ptr<const Detector> detector;  ///< Null to find things by motion alone.
+  std::shared_ptr<const detect::Detector> detector;  ///< Null to find things by motion alone.
   ThreadPool& pool;
   StageTimes& times;
 };

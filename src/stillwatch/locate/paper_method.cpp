@@ -55,7 +55,7 @@ std::vector<Object> PaperMethod::look(const image::Frame& frame, bool /*reported
 }
 
 std::vector<Object> PaperMethod::network_proposals(const image::Picture& picture) const {
-  const Detector* detector = resources_.detector.get();
+  const detect::Detector* detector = resources_.detector.get();
   if (detector == nullptr) return {};
   const auto timing = resources_.times.measure("network");
   const Size size = detector->fixed_size() ? picture.size() : options_.network_size;

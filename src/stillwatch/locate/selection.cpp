@@ -7,7 +7,7 @@
 
 namespace stillwatch::locate {
 
-void Selection::check(const Detector* detector, const std::vector<std::string>& names) const {
+void Selection::check(const detect::Detector* detector, const std::vector<std::string>& names) const {
   require(!confidence || (*confidence >= 0 && *confidence <= 1), "--confidence must be from 0 to 1");
   require(min_size >= 0, "--min-size must be 0 or more");
   std::vector<std::string> known = {std::string(kUnnamed)};
@@ -18,13 +18,9 @@ void Selection::check(const Detector* detector, const std::vector<std::string>& 
   }
 }
 
-bool Selection::masks_out(const Box& box, Size frame) const {
-  return std::ranges::any_of(masks, [&](const Region& mask) { return mask.contains(box.centre(), frame); });
-}
-
 bool Selection::wants(const Object& object, Size frame) const {
   return (classes.empty() || std::ranges::count(classes, object.label.value_or(std::string(kUnnamed))) > 0) &&
-         std::max(object.box.width, object.box.height) >= min_size && !masks_out(object.box, frame);
+         std::max(object.box.width, object.box.height) >= min_size && !any_contains(masks, object.box.centre(), frame);
 }
 
 }  // namespace stillwatch::locate

@@ -6,7 +6,7 @@
 
 #include "stillwatch/core/object.h"
 #include "stillwatch/core/region.h"
-#include "stillwatch/locate/detector.h"
+#include "stillwatch/detect/detector.h"
 
 namespace stillwatch::locate {
 
@@ -28,8 +28,7 @@ struct Selection {
   float min_size = 0;
 
   /// `detector` may be null. `names` are those that the user gave to discovered kinds.
-  void check(const Detector* detector, const std::vector<std::string>& names = {}) const;
-  bool masks_out(const Box& box, Size frame) const;
+  void check(const detect::Detector* detector, const std::vector<std::string>& names = {}) const;
   bool wants(const Object& object, Size frame) const;
 };
 

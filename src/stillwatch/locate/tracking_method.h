@@ -4,14 +4,19 @@
 
 #include "stillwatch/locate/method.h"
 #include "stillwatch/locate/selection.h"
-#include "stillwatch/locate/tracking/score_bar.h"
+#include "stillwatch/track/adaptive_threshold.h"
+
+namespace stillwatch::distill {
+class Distiller;
+}  // namespace stillwatch::distill
+
+namespace stillwatch::track {
+class DetectorScheduler;
+class Mosaic;
+class Tracker;
+}  // namespace stillwatch::track
 
 namespace stillwatch::locate {
-
-class Attention;
-class Mosaic;
-class School;
-class Tracker;
 
 struct TrackingOptions {
   /// The most cores that the detector may use on one camera, averaged over a few seconds.
@@ -28,7 +33,7 @@ class TrackingMethod final : public Method {
  public:
   /// With a `school`, the detector is the teacher of that school's student, which answers in its place while it may.
   TrackingMethod(const TrackingOptions& options, Selection selection, Resources resources,
-                 std::shared_ptr<School> school = nullptr);
+                 std::shared_ptr<distill::Distiller> distiller = nullptr);
   ~TrackingMethod() override;
 
   std::vector<Object> look(const image::Frame& frame, bool reported) override;
@@ -37,18 +42,18 @@ class TrackingMethod final : public Method {
 
  private:
   void consult(const image::Frame& frame, bool reported);
-  void consult_with_school(const image::Frame& frame, bool reported);
+  void consult_with_student(const image::Frame& frame, bool reported);
   void take_lesson(const image::Frame& frame, bool checked);
-  void ask(const Mosaic& mosaic, const image::Picture& picture);
+  void ask(const track::Mosaic& mosaic, const image::Picture& picture);
 
   TrackingOptions options_;
   Selection selection_;
   Resources resources_;
-  ScoreBar bar_;
-  std::shared_ptr<School> school_;
+  track::AdaptiveThreshold threshold_;
+  std::shared_ptr<distill::Distiller> distiller_;
   // These start anew when the picture's size changes.
-  std::unique_ptr<Tracker> tracker_;
-  std::unique_ptr<Attention> attention_;
+  std::unique_ptr<track::Tracker> tracker_;
+  std::unique_ptr<track::DetectorScheduler> scheduler_;
 };
 
 }  // namespace stillwatch::locate

@@ -9,7 +9,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/results_folder.h"
+#include "stillwatch/pipeline/batch/results_folder.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;

@@ -8,8 +8,8 @@
 
 #include "stillwatch/core/progress.h"
 #include "stillwatch/media/reader.h"
-#include "stillwatch/pipeline/batch_inputs.h"
-#include "stillwatch/pipeline/shard.h"
+#include "stillwatch/pipeline/batch/inputs.h"
+#include "stillwatch/pipeline/batch/shard.h"
 
 namespace stillwatch::pipeline {
 

@@ -12,7 +12,7 @@
 #include "stillwatch/discover/spread.h"
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/nets/store/folder_lock.h"
-#include "stillwatch/pipeline/discovery_groups_file.h"
+#include "stillwatch/pipeline/discovery/groups_file.h"
 
 namespace stillwatch::pipeline {
 namespace {

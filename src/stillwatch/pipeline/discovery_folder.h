@@ -8,7 +8,7 @@
 #include "stillwatch/discover/catalogue.h"
 #include "stillwatch/discover/grouping.h"
 #include "stillwatch/discover/recogniser.h"
-#include "stillwatch/pipeline/discovery_views.h"
+#include "stillwatch/pipeline/discovery/views.h"
 
 namespace stillwatch::pipeline {
 

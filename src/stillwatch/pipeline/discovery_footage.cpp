@@ -4,7 +4,7 @@
 #include <random>
 
 #include "stillwatch/nets/store/checksum.h"
-#include "stillwatch/pipeline/fingerprint.h"
+#include "stillwatch/pipeline/batch/fingerprint.h"
 
 namespace stillwatch::pipeline {
 namespace {

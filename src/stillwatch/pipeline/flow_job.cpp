@@ -11,7 +11,7 @@
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/picture_limits.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/flow_files.h"
+#include "stillwatch/pipeline/formats/flow_files.h"
 
 namespace stillwatch::pipeline {
 namespace {

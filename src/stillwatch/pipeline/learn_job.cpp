@@ -10,7 +10,7 @@
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/learning.h"
+#include "stillwatch/pipeline/camera/distillation.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -23,8 +23,8 @@ constexpr int kMostRounds = 320;
 constexpr double kHeldOutShare = 0.2;
 constexpr double kRoundsBeforeScoring = 0.75;
 
-locate::Lessons gather_lessons(const LearnJob& job, const std::vector<std::string>& videos,
-                               const locate::DetectorOptions& teacher, ThreadPool& pool, const Progress& progress) {
+distill::PseudoLabels gather_lessons(const LearnJob& job, const std::vector<std::string>& videos,
+                               const detect::DetectorOptions& teacher, ThreadPool& pool, const Progress& progress) {
   const locate::TrackingOptions tracking{.budget = job.budget};
   tracking.check();
   media::ReadOptions read = job.read;
@@ -33,9 +33,9 @@ locate::Lessons gather_lessons(const LearnJob& job, const std::vector<std::strin
   read.check();
 
   StageTimes times;
-  const auto school =
-      std::make_shared<locate::School>(locate::LearningOptions{.only_gather = true}, std::nullopt, locate::Lessons());
-  std::shared_ptr<const locate::Detector> detector;
+  const auto distiller =
+      std::make_shared<distill::Distiller>(distill::LearningOptions{.only_gather = true}, std::nullopt, distill::PseudoLabels());
+  std::shared_ptr<const detect::Detector> detector;
   double latest = 0;  // The school's clock runs on from one video to the next.
   const auto watch = [&](const std::string& video) {
     media::Reader reader(video, read);
@@ -45,8 +45,8 @@ locate::Lessons gather_lessons(const LearnJob& job, const std::vector<std::strin
     const double camera_end = std::isfinite(read.end) ? read.end : read.start + kCameraSeconds;
     const double end = reader.is_live() ? camera_end : std::min(reader.duration(), read.end);
     const double began = detector ? std::floor(latest) + 1 : 0;
-    if (!detector) detector = locate::load_detector(teacher);
-    locate::TrackingMethod method(tracking, {}, {detector, pool, times}, school);
+    if (!detector) detector = detect::load_detector(teacher);
+    locate::TrackingMethod method(tracking, {}, {detector, pool, times}, distiller);
     while (std::optional<image::Frame> frame = reader.next()) {
       if (reader.is_live() && frame->time >= end) break;
       progress("Labelling", frame->time - read.start, end - read.start);
@@ -62,15 +62,15 @@ locate::Lessons gather_lessons(const LearnJob& job, const std::vector<std::strin
       spdlog::warn("skipped: {}", error.what());
     }
   }
-  return school->lessons();
+  return distiller->lessons();
 }
 
 }  // namespace
 
 LearnReport run_job(const LearnJob& job, const Progress& progress) {
-  locate::LearningOptions{job.quality}.check();
+  distill::LearningOptions{job.quality}.check();
   require(job.teacher.name != "none", "learning needs a detector to learn from");
-  locate::DetectorOptions teacher = job.teacher;
+  detect::DetectorOptions teacher = job.teacher;
   take_learned(teacher);
   const std::vector<std::string> videos = media::expand_inputs({job.input});
   std::vector<std::string> in_use = videos;
@@ -83,14 +83,14 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
     const AtomicFile writable(job.output);  // Better to find out now than after a minute's work.
   }
   ThreadPool pool(teacher.runtime.threads);
-  const locate::Lessons lessons = gather_lessons(job, videos, teacher, pool, progress);
-  const int objects = locate::count_objects(lessons);
+  const distill::PseudoLabels lessons = gather_lessons(job, videos, teacher, pool, progress);
+  const int objects = distill::count_objects(lessons);
 
   auto split = lessons.end();
   for (int held = 0; held < kHeldOutShare * objects;) held += static_cast<int>((*--split)->objects.size());
-  const locate::Lessons earlier(lessons.begin(), split);
-  const locate::Lessons held_out(split, lessons.end());
-  if (locate::count_objects(earlier) < kLeastObjects) {
+  const distill::PseudoLabels earlier(lessons.begin(), split);
+  const distill::PseudoLabels held_out(split, lessons.end());
+  if (distill::count_objects(earlier) < kLeastObjects) {
     throw Error(
         "too little to learn from in {}: the detector named something moving only {} times; use longer or busier "
         "footage",
@@ -102,15 +102,15 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
     for (const Object& object : lesson->objects) ++report.boxes[*object.label];
   }
   const int rounds = std::clamp(2 * report.frames, kLeastRounds, kMostRounds);
-  locate::Fitting fitting(earlier, rounds);
+  distill::Fitting fitting(earlier, rounds);
   while (!fitting.done()) {
     progress("Fitting", fitting.rounds_done(), rounds);
     fitting.run_round(pool);
     if (fitting.rounds_done() != static_cast<int>(kRoundsBeforeScoring * rounds)) continue;
-    report.held_out = locate::agreement_on(held_out, fitting.student());
+    report.held_out = distill::agreement_on(held_out, fitting.student());
     fitting.add(held_out);
   }
-  locate::Learned{fitting.student(), teacher, lessons}.save(job.output);
+  distill::Learned{fitting.student(), teacher, lessons}.save(job.output);
   return report;
 }
 

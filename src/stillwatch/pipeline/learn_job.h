@@ -5,8 +5,8 @@
 #include <string>
 
 #include "stillwatch/core/progress.h"
-#include "stillwatch/locate/detector.h"
-#include "stillwatch/locate/student/school.h"
+#include "stillwatch/detect/detector.h"
+#include "stillwatch/distill/distiller.h"
 #include "stillwatch/media/reader.h"
 
 namespace stillwatch::pipeline {
@@ -19,10 +19,10 @@ struct LearnJob {
   /// Its rates and threads are set by the job.
   media::ReadOptions read;
   /// A learned file stands for its own teacher.
-  locate::DetectorOptions teacher;
+  detect::DetectorOptions teacher;
   /// The most cores that the teacher may use, against the footage's own time.
   double budget = 0.4;
-  double quality = locate::LearningOptions().quality;
+  double quality = distill::LearningOptions().quality;
 };
 
 struct LearnReport {
@@ -32,7 +32,7 @@ struct LearnReport {
   std::map<std::string, int> boxes;
   /// The last of those frames, which the student had not seen when it was scored on them.
   int held_out_frames = 0;
-  locate::Agreement held_out;
+  distill::Agreement held_out;
 };
 
 /// Writes the file even if the student is poor, since the teacher answers for as long as it is.

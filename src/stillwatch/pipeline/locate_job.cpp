@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "stillwatch/pipeline/located_file.h"
+#include "stillwatch/pipeline/formats/located_file.h"
 
 namespace stillwatch::pipeline {
 namespace {

@@ -7,7 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/sampling.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/learning.h"
+#include "stillwatch/pipeline/camera/distillation.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -22,13 +22,13 @@ Box rounded(const Box& box) {
 
 CameraLocator::CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
                              std::shared_ptr<const DiscoveredNames> names, StageTimes& times,
-                             std::shared_ptr<const locate::School> school)
+                             std::shared_ptr<const distill::Distiller> distiller)
     : name_(std::move(name)),
       selection_(std::move(selection)),
       method_(std::move(method)),
       names_(std::move(names)),
       times_(&times),
-      school_(std::move(school)) {
+      distiller_(std::move(distiller)) {
   if (names_) namer_.emplace(names_->describer());
 }
 
@@ -41,12 +41,12 @@ Located CameraLocator::look(const image::Frame& frame, bool reported) {
     namer_->name(located, *frame.picture, reported, names_->recogniser());
   }
   std::erase_if(located.objects, [&](const Object& object) { return !selection_.wants(object, located.size); });
-  if (school_) located.by_student = school_->answering() != nullptr;
+  if (distiller_) located.by_student = distiller_->answering() != nullptr;
   return located;
 }
 
-std::optional<locate::LearningStatus> CameraLocator::learning() const {
-  return school_ ? std::optional(school_->status()) : std::nullopt;
+std::optional<distill::LearningStatus> CameraLocator::learning() const {
+  return distiller_ ? std::optional(distiller_->status()) : std::nullopt;
 }
 
 void CameraLocator::set_masks(std::vector<Region> masks) {
@@ -67,10 +67,10 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
               (options_.method == LocateMethod::automatic && options_.detector.name != "none"),
           "learning needs --method auto and a detector to learn from");
   // Named here, since a camera that goes on from this file would otherwise only warn of it.
-  if (std::filesystem::exists(options_.learned)) locate::Learned::load(options_.learned);
+  if (std::filesystem::exists(options_.learned)) distill::Learned::load(options_.learned);
   learned_ = take_learned(options_.detector);
   if (!options_.names.empty()) names_ = std::make_shared<DiscoveredNames>(options_.names, options_.detector.runtime);
-  detector_ = locate::load_detector(options_.detector);
+  detector_ = detect::load_detector(options_.detector);
   check(options_.selection);
 }
 
@@ -79,7 +79,7 @@ void Locator::check(const locate::Selection& selection) const {
 }
 
 CameraLocator Locator::start(const std::string& name, const locate::Selection& selection, StageTimes& times,
-                             std::shared_ptr<const locate::Detector> detector, const Schooling& schooling) {
+                             std::shared_ptr<const detect::Detector> detector, const Distillation& distillation) {
   if (!detector) detector = detector_;
   check(selection);
   const locate::Resources resources{std::move(detector), pool_, times};
@@ -87,11 +87,11 @@ CameraLocator Locator::start(const std::string& name, const locate::Selection& s
     return {name, selection, std::make_unique<locate::PaperMethod>(options_.paper, selection.confidence, resources),
             names_, times};
   }
-  std::shared_ptr<locate::School> school;
-  if (resources.detector && (schooling.learn || learned_))
-    school = open_school(name, options_.learning, options_.detector, learned_.get(), schooling.keep_in);
-  return {name,   selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources, school),
-          names_, times,     school};
+  std::shared_ptr<distill::Distiller> distiller;
+  if (resources.detector && (distillation.learn || learned_))
+    distiller = make_distiller(name, options_.learning, options_.detector, learned_.get(), distillation.keep_in);
+  return {name,   selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources, distiller),
+          names_, times,     distiller};
 }
 
 void Locator::run(const std::string& input, const LocatedSink& sink, const Progress& progress) {
@@ -107,10 +107,10 @@ void Locator::go_through(const std::string& input, bool every_look, const Locate
   media::Reader reader(input, options_.read);
   locate::Selection selection = options_.selection;
   selection.furnishings = selection.furnishings || reader.is_still();
-  Schooling schooling{options_.learn.value_or(reader.is_live()), options_.learned};
-  if (schooling.learn && schooling.keep_in.empty() && reader.is_live() && !learned_)
-    schooling.keep_in = usual_learned_file(name, options_.detector.runtime);
-  CameraLocator camera = start(name, selection, times_, nullptr, schooling);
+  Distillation distillation{options_.learn.value_or(reader.is_live()), options_.learned};
+  if (distillation.learn && distillation.keep_in.empty() && reader.is_live() && !learned_)
+    distillation.keep_in = usual_learned_file(name, options_.detector.runtime);
+  CameraLocator camera = start(name, selection, times_, nullptr, distillation);
   Sampler reports(options_.rate, reader.is_still() ? 0 : options_.read.start);
   const auto next_frame = [&] {
     const auto timing = times_.measure("decode");

@@ -9,10 +9,10 @@
 #include "stillwatch/discover/namer.h"
 #include "stillwatch/locate/paper_method.h"
 #include "stillwatch/locate/selection.h"
-#include "stillwatch/locate/student/learning.h"
+#include "stillwatch/distill/learning.h"
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/media/reader.h"
-#include "stillwatch/pipeline/discovered_names.h"
+#include "stillwatch/pipeline/camera/discovered_names.h"
 
 namespace stillwatch::pipeline {
 
@@ -25,7 +25,7 @@ struct LocateOptions {
   /// Its rates and threads are set from the other options.
   media::ReadOptions read;
   /// Its threads are those of the whole job.
-  locate::DetectorOptions detector;
+  detect::DetectorOptions detector;
   /// A folder of `stillwatch discover`, whose names label what they fit. Changes to it take effect while running.
   std::filesystem::path names;
   locate::Selection selection;
@@ -39,13 +39,13 @@ struct LocateOptions {
   std::optional<bool> learn;
   /// Where what is learned is kept, and gone on from. Without it, a live camera has a file beside the models.
   std::filesystem::path learned;
-  locate::LearningOptions learning;
+  distill::LearningOptions learning;
   /// For each input, where several are run at once. Otherwise its decoder has all the threads.
   std::optional<int> decoder_threads;
 };
 
 /// Whether one camera learns a small detector of its own. It always does where the detector is a learned file.
-struct Schooling {
+struct Distillation {
   bool learn = false;
   /// Where each new student is stored, and the last one is looked for. Empty keeps nothing.
   std::filesystem::path keep_in;
@@ -60,7 +60,7 @@ class CameraLocator {
   /// `names` and `school` may be null.
   CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
                 std::shared_ptr<const DiscoveredNames> names, StageTimes& times,
-                std::shared_ptr<const locate::School> school = nullptr);
+                std::shared_ptr<const distill::Distiller> distiller = nullptr);
 
   /// Give it the frames that Locator::look_rates() picks, in order. `reported` says that the answer will be used, and
   /// is not only a step towards a later one.
@@ -70,7 +70,7 @@ class CameraLocator {
   /// Changes what is reported, and keeps the tracks.
   void set_masks(std::vector<Region> masks);
   /// Nothing if this camera does not learn.
-  std::optional<locate::LearningStatus> learning() const;
+  std::optional<distill::LearningStatus> learning() const;
 
  private:
   std::string name_;
@@ -79,7 +79,7 @@ class CameraLocator {
   std::shared_ptr<const DiscoveredNames> names_;
   std::optional<discover::Namer> namer_;
   StageTimes* times_;
-  std::shared_ptr<const locate::School> school_;
+  std::shared_ptr<const distill::Distiller> distiller_;
 };
 
 /// Finds objects in videos, stills and cameras: the library's side of `stillwatch locate`.
@@ -91,7 +91,7 @@ class Locator {
   /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
   /// the result. A `detector` stands in for the shared one on this camera.
   CameraLocator start(const std::string& name, const locate::Selection& selection, StageTimes& times,
-                      std::shared_ptr<const locate::Detector> detector = nullptr, const Schooling& schooling = {});
+                      std::shared_ptr<const detect::Detector> detector = nullptr, const Distillation& distillation = {});
   /// For ReadOptions::rates.
   const std::vector<double>& look_rates() const { return options_.read.rates; }
 
@@ -104,8 +104,8 @@ class Locator {
 
   const LocateOptions& options() const { return options_; }
   /// Null for "none".
-  const locate::Detector* detector() const { return detector_.get(); }
-  const std::shared_ptr<const locate::Detector>& shared_detector() const { return detector_; }
+  const detect::Detector* detector() const { return detector_.get(); }
+  const std::shared_ptr<const detect::Detector>& shared_detector() const { return detector_; }
   /// What each stage has cost so far.
   const StageTimes& times() const { return times_; }
 
@@ -116,8 +116,8 @@ class Locator {
   LocateOptions options_;
   ThreadPool pool_;
   StageTimes times_;
-  std::shared_ptr<const locate::Detector> detector_;
-  std::shared_ptr<const locate::Learned> learned_;
+  std::shared_ptr<const detect::Detector> detector_;
+  std::shared_ptr<const distill::Learned> learned_;
   std::shared_ptr<const DiscoveredNames> names_;
 };
 

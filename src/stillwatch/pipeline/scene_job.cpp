@@ -4,7 +4,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/scene_formats.h"
+#include "stillwatch/pipeline/formats/scene_formats.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -15,26 +15,26 @@ using Sink = std::function<void(const scene::Reading&)>;
 void classify(const ClassifyJob& job, const std::string& input, double offset, int threads,
               scene::Classifier& classifier, const Sink& sink, const Progress& progress) {
   media::ReadOptions read = job.read;
-  read.rates = classifier.glimpses().read_rates();
+  read.rates = classifier.frame_pairs().read_rates();
   read.threads = threads;
   media::Reader reader(input, read);
-  scene::Glimpser glimpser(classifier.glimpses(), reader.is_still() ? 0 : read.start);
+  scene::FramePairSampler sampler(classifier.frame_pairs(), reader.is_still() ? 0 : read.start);
   const std::string name = media::redacted(input);
   while (const std::optional<image::Frame> frame = reader.next()) {
     // Ending a camera is no failure, so it goes by ReadOptions::cancelled and not by a Progress that throws.
     if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), read.end));
-    std::optional<scene::Glimpse> glimpse = glimpser.add(*frame);
-    if (!glimpse) continue;
-    glimpse->frame.time += offset;
-    if (glimpse->earlier) glimpse->earlier->time += offset;
-    sink(classifier.read(*glimpse));
+    std::optional<scene::FramePair> pair = sampler.add(*frame);
+    if (!pair) continue;
+    pair->frame.time += offset;
+    if (pair->earlier) pair->earlier->time += offset;
+    sink(classifier.read(*pair));
   }
 }
 
 }  // namespace
 
 std::vector<std::string> run_job(const ClassifyJob& job, const ReadingSink& sink, const Progress& progress) {
-  job.options.glimpses.check();
+  job.options.frame_pairs.check();
   job.options.filter.check();
   job.read.check();
   require(!job.sequence || !job.batch.may_leave_out_inputs(),
@@ -49,7 +49,7 @@ std::vector<std::string> run_job(const ClassifyJob& job, const ReadingSink& sink
 
   const auto work = [&](const Batch::Turn& turn) {
     const auto take = [&](const scene::Reading& reading) {
-      if (job.sequence) clock = reading.observation.time + 1 / job.options.glimpses.rate;
+      if (job.sequence) clock = reading.observation.time + 1 / job.options.frame_pairs.rate;
       if (turn.write) turn.write(json_line(turn.input.path, reading, *job.model));
       turn.pass_on([&sink, &input = turn.input, reading] { sink(input, reading); });
     };

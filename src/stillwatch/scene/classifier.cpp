@@ -4,7 +4,7 @@ namespace stillwatch::scene {
 namespace {
 
 ClassifyOptions suited_to(const Model& model, ClassifyOptions options) {
-  options.glimpses.motion &= model.heads.uses_motion() && options.filter.method != Method::paper;
+  options.frame_pairs.motion &= model.heads.uses_motion() && options.filter.method != Method::paper;
   return options;
 }
 
@@ -15,18 +15,18 @@ Classifier::Classifier(std::shared_ptr<const Model> model, std::shared_ptr<const
     : model_(std::move(model)),
       options_(suited_to(*model_, options)),
       describer_(std::move(backbone), model_->region),
-      glimpser_(options_.glimpses),
+      sampler_(options_.frame_pairs),
       filter_(options.filter, model_->accuracy) {}
 
 std::optional<Reading> Classifier::add(const image::Frame& frame) {
-  const std::optional<Glimpse> glimpse = glimpser_.add(frame);
-  if (!glimpse) return std::nullopt;
-  return read(*glimpse);
+  const std::optional<FramePair> pair = sampler_.add(frame);
+  if (!pair) return std::nullopt;
+  return read(*pair);
 }
 
-Reading Classifier::read(const Glimpse& glimpse) {
-  const Observation seen = model_->observe(describer_.describe(glimpse), glimpse.frame.time, options_.filter.method);
-  return {glimpse.frame.index, seen, Answer::of(seen), filter_.add(seen), filter_.log_fold()};
+Reading Classifier::read(const FramePair& pair) {
+  const Observation seen = model_->observe(describer_.describe(pair), pair.frame.time, options_.filter.method);
+  return {pair.frame.index, seen, Answer::of(seen), filter_.add(seen), filter_.log_fold()};
 }
 
 }  // namespace stillwatch::scene

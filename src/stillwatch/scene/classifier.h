@@ -9,7 +9,7 @@ namespace stillwatch::scene {
 
 struct ClassifyOptions {
   FilterOptions filter;
-  GlimpseOptions glimpses;  ///< Motion is used only if the model was trained with it, and never by the paper's method.
+  FramePairOptions frame_pairs;  ///< Motion is used only if the model was trained with it, and never by the paper's method.
 };
 
 /// Model::name_of gives the names of its states.
@@ -32,17 +32,17 @@ class Classifier {
   /// four frames a second, and is best at ten.
   std::optional<Reading> add(const image::Frame& frame);
   /// Reads a glimpse whether or not one is due.
-  Reading read(const Glimpse& glimpse);
+  Reading read(const FramePair& pair);
 
   /// What it really uses. Ask a media::Reader for its read_rates().
-  const GlimpseOptions& glimpses() const { return options_.glimpses; }
+  const FramePairOptions& frame_pairs() const { return options_.frame_pairs; }
   const Model& model() const { return *model_; }
 
  private:
   std::shared_ptr<const Model> model_;
   ClassifyOptions options_;
   Describer describer_;
-  Glimpser glimpser_;
+  FramePairSampler sampler_;
   Filter filter_;
 };
 

@@ -103,25 +103,25 @@ Describer::Describer(std::shared_ptr<const nets::Backbone> backbone, const Regio
       appearance_(region, backbone_->suitable_size(kInputSize)),
       motion_(region, kMotionSize) {}
 
-Features Describer::describe(const Glimpse& glimpse) const {
-  const cv::Mat rgb = appearance_.rgb(*glimpse.frame.picture);
+Features Describer::describe(const FramePair& pair) const {
+  const cv::Mat rgb = appearance_.rgb(*pair.frame.picture);
   nets::Features seen = backbone_->run(nets::Pixels{rgb.data, image::size_of(rgb), rgb.step});
   const bool may_be_transformer = backbone_->name() == "dinov2" || !backbone_->is_built_in();
   Features features;
   pool(seen.maps.back(), may_be_transformer, features);
   if (may_be_transformer && features.has(View::spread)) features[View::token] = std::move(seen.pooled);
   features[View::detail] = detail_of(rgb);
-  if (glimpse.earlier) {
+  if (pair.earlier) {
     features[View::motion] =
-        describe_motion(motion_.grey(*glimpse.earlier->picture), motion_.grey(*glimpse.frame.picture),
-                        glimpse.frame.time - glimpse.earlier->time);
+        describe_motion(motion_.grey(*pair.earlier->picture), motion_.grey(*pair.frame.picture),
+                        pair.frame.time - pair.earlier->time);
   }
   return features;
 }
 
-Features Describer::describe_example(const Glimpse& glimpse) const {
-  Features features = describe(glimpse);
-  features[View::thumbnail] = thumbnail_of(motion_.grey(*glimpse.frame.picture));
+Features Describer::describe_example(const FramePair& pair) const {
+  Features features = describe(pair);
+  features[View::thumbnail] = thumbnail_of(motion_.grey(*pair.frame.picture));
   return features;
 }
 

@@ -8,7 +8,7 @@
 
 #include "stillwatch/nets/backbone.h"
 #include "stillwatch/scene/cutout.h"
-#include "stillwatch/scene/glimpse.h"
+#include "stillwatch/scene/frame_pair.h"
 
 namespace stillwatch::scene {
 
@@ -53,9 +53,9 @@ class Describer {
  public:
   Describer(std::shared_ptr<const nets::Backbone> backbone, const Region& region);
 
-  Features describe(const Glimpse& glimpse) const;
+  Features describe(const FramePair& pair) const;
   /// The same with a thumbnail, which only examples need.
-  Features describe_example(const Glimpse& glimpse) const;
+  Features describe_example(const FramePair& pair) const;
   /// The mean views of what a covered lens may show.
   std::vector<std::vector<float>> describe_covers() const;
 

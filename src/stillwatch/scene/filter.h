@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "stillwatch/scene/familiarity.h"
+#include "stillwatch/scene/novelty_detector.h"
 #include "stillwatch/scene/heads.h"
 
 namespace stillwatch::scene {

@@ -10,10 +10,10 @@
 
 namespace stillwatch::scene {
 
-Lesson Lesson::of(std::string name, std::string label, Glimpse glimpse) {
+Lesson Lesson::of(std::string name, std::string label, FramePair pair) {
   return {std::move(name), std::move(label),
-          [glimpse = std::move(glimpse)](const GlimpseOptions& options, const Visit& visit) {
-            visit(options.motion ? glimpse : Glimpse{glimpse.frame});
+          [pair = std::move(pair)](const FramePairOptions& options, const Visit& visit) {
+            visit(options.motion ? pair : FramePair{pair.frame});
           }};
 }
 
@@ -22,7 +22,7 @@ Lessons::Lessons(std::vector<Lesson> lessons, LessonOptions options)
       options_(std::move(options)),
       pool_(options_.runtime.threads),
       contents_(lessons_.size()) {
-  options_.glimpses.check();
+  options_.frame_pairs.check();
 }
 
 std::vector<int> Lessons::all() const {
@@ -47,12 +47,12 @@ void Lessons::describe(Work& work, int lesson, const std::vector<int64_t>& frame
   const std::vector<int64_t>& needed = frames.empty() ? contents.frames : frames;
   if (contents.known && std::ranges::all_of(needed, [&](int64_t frame) { return described.contains(frame); })) return;
   try {
-    lessons_[lesson].read(options_.glimpses, [&](const Glimpse& glimpse) {
+    lessons_[lesson].read(options_.frame_pairs, [&](const FramePair& pair) {
       tick();
-      const int64_t frame = glimpse.frame.index;
+      const int64_t frame = pair.frame.index;
       if (!contents.known) contents.frames.push_back(frame);
       if (described.contains(frame) || std::ranges::count(needed, frame) == 0) return;
-      described[frame] = std::make_shared<Features>(work.describer.describe_example(glimpse));
+      described[frame] = std::make_shared<Features>(work.describer.describe_example(pair));
     });
   } catch (const InputError& error) {
     if (contents.known) throw;

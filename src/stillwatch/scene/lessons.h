@@ -14,19 +14,19 @@ namespace stillwatch::scene {
 
 /// A still or a clip that shows one state throughout.
 struct Lesson {
-  using Visit = std::function<void(const Glimpse&)>;
+  using Visit = std::function<void(const FramePair&)>;
 
   std::string name;
   std::string label;
   /// Visits the same glimpses each time. If it throws an InputError, the lesson is skipped.
-  std::function<void(const GlimpseOptions&, const Visit&)> read;
+  std::function<void(const FramePairOptions&, const Visit&)> read;
 
-  /// A lesson that is already in memory. A still is Glimpse{{.picture = picture}}.
-  static Lesson of(std::string name, std::string label, Glimpse glimpse);
+  /// A lesson that is already in memory. A still is FramePair{{.picture = picture}}.
+  static Lesson of(std::string name, std::string label, FramePair pair);
 };
 
 struct LessonOptions {
-  GlimpseOptions glimpses;
+  FramePairOptions frame_pairs;
   Region region;
   nets::RuntimeOptions runtime;
   /// Reads what backbones are compared by: joules so far where there is a sensor.

@@ -5,7 +5,7 @@
 namespace stillwatch::scene {
 
 Observation Model::observe(const Features& features, double time, Method by) const {
-  return {time, heads.probabilities(features), by == Method::paper ? Sight::familiar : familiarity.judge(features)};
+  return {time, heads.probabilities(features), by == Method::paper ? Sight::familiar : novelty.judge(features)};
 }
 
 void Model::remember(std::span<const Example> taught, const Describer& describer) {
@@ -13,7 +13,7 @@ void Model::remember(std::span<const Example> taught, const Describer& describer
   std::vector<Example> kept;
   for (const int i : fit::choose_replay(states_of(taught), kMostExamples)) kept.emplace_back(taught[i]).weight = 1;
   examples = std::move(kept);
-  familiarity = Familiarity::learn(examples, describer.describe_covers());
+  novelty = NoveltyDetector::learn(examples, describer.describe_covers());
 }
 
 }  // namespace stillwatch::scene

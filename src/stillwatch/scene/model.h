@@ -18,7 +18,7 @@ struct Model {
   Region region;
   std::vector<std::string> states;
   Heads heads;
-  Familiarity familiarity;
+  NoveltyDetector novelty;
   double accuracy = 0;  ///< On held-out frames.
   /// The features of what it was taught, for reFeed to replay.
   std::vector<Example> examples;

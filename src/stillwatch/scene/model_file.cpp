@@ -40,13 +40,13 @@ Heads load_heads(const TensorFile& file, int64_t states) {
   return heads;
 }
 
-Familiarity load_familiarity(const TensorFile& file) {
+NoveltyDetector load_familiarity(const TensorFile& file) {
   const std::vector<float> distances = file.values("familiarity.distances", {2});
-  Familiarity familiarity{fit::load_matrix(file, "familiarity.references"),
+  NoveltyDetector novelty{fit::load_matrix(file, "familiarity.references"),
                           file.values<int32_t>("familiarity.covers", {1})[0], distances[0], distances[1]};
-  if (file.has("familiarity.detail")) familiarity.least_detail = file.values("familiarity.detail");
-  expect(file, familiarity.covers >= 0 && familiarity.covers < familiarity.references.columns(), "references");
-  return familiarity;
+  if (file.has("familiarity.detail")) novelty.least_detail = file.values("familiarity.detail");
+  expect(file, novelty.covers >= 0 && novelty.covers < novelty.references.columns(), "references");
+  return novelty;
 }
 
 /// Features are most of the file. They are stored as bfloat16, which is the upper half of a float.
@@ -131,7 +131,7 @@ Model Model::load(const std::filesystem::path& path, Part part) {
     model.states.push_back(file.text(std::format("state.{}", i)));
   }
   model.heads = load_heads(file, std::ssize(model.states));
-  model.familiarity = load_familiarity(file);
+  model.novelty = load_familiarity(file);
   model.accuracy = file.values<double>("accuracy", {1})[0];
   if (part == Part::whole) model.examples = load_examples(file, std::ssize(model.states));
   return model;
@@ -154,10 +154,10 @@ void Model::save(const std::filesystem::path& path) const {
   }
   save_blend(file, "blend.still", heads.still);
   save_blend(file, "blend.moving", heads.moving);
-  fit::save_matrix(file, "familiarity.references", familiarity.references);
-  file.add("familiarity.covers", std::vector<int32_t>{familiarity.covers});
-  file.add("familiarity.distances", std::vector{familiarity.usual_distance, familiarity.long_distance});
-  if (!familiarity.least_detail.empty()) file.add("familiarity.detail", familiarity.least_detail);
+  fit::save_matrix(file, "familiarity.references", novelty.references);
+  file.add("familiarity.covers", std::vector<int32_t>{novelty.covers});
+  file.add("familiarity.distances", std::vector{novelty.usual_distance, novelty.long_distance});
+  if (!novelty.least_detail.empty()) file.add("familiarity.detail", novelty.least_detail);
   file.add("accuracy", std::vector{accuracy});
   save_examples(file, examples);
   file.write(path);

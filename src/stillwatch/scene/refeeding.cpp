@@ -80,7 +80,7 @@ Refeeding refeed(const Model& model, std::vector<Lesson> lessons, LessonOptions 
   if (model.examples.empty()) throw Error("reFeed needs the examples that the model was trained on");
   const bool paper = options.method == Method::paper;
   reading.region = model.region;
-  reading.glimpses.motion &= !paper && model.method != Method::paper;
+  reading.frame_pairs.motion &= !paper && model.method != Method::paper;
   Lessons source(std::move(lessons), std::move(reading));
   std::vector<Example> recent = source.examples(model.backbone, source.all());
   if (recent.empty()) throw Error("none of the new examples can be read");

@@ -8,7 +8,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/events/clock.h"
 #include "stillwatch/media/inputs.h"
-#include "stillwatch/pipeline/results_file.h"
+#include "stillwatch/pipeline/formats/results_file.h"
 #include "stillwatch/service/config/overlay.h"
 #include "stillwatch/service/config/section.h"
 #include "stillwatch/service/store/records.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stillwatch/core/progress.h"
-#include "stillwatch/pipeline/shard.h"
+#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/service/config/config.h"
 
 namespace stillwatch::service {

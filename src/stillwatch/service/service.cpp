@@ -63,8 +63,8 @@ Service::Service(ServeOptions options, Config config, std::unique_ptr<http::Serv
       recorder_(data_.path() / kEventsFile, first_.retention),
       history_(data_.path() / kEventsFile),
       networks_(networks_ready_for_names(first_), options_.progress),
-      vitals_(first_.sensors, first_.limits, networks_),
-      site_(first_, options_.shard, networks_, vitals_.governor(), recorder_),
+      power_(first_.sensors, first_.limits, networks_),
+      site_(first_, options_.shard, networks_, power_.governor(), recorder_),
       teaching_(data_.path(), site_, networks_.runtime()),
       naming_(first_, site_, networks_.runtime()),
       outputs_(options_.shard, site_, recorder_.feed(), history_),
@@ -84,7 +84,7 @@ std::vector<CameraConfig> Service::check(const ServeOptions& options) {
             camera.where, media::redacted(url));
   }
   Networks networks(networks_with_names(config), options.progress);
-  const Vitals vitals(config.sensors, config.limits, networks);
+  const PowerMonitor power(config.sensors, config.limits, networks);
   std::vector<CameraConfig> cameras;
   for (const auto& plan : Site::plan(config, options.shard, networks)) cameras.push_back(plan->config);
   return cameras;
@@ -102,10 +102,10 @@ std::vector<std::string> Service::reload() {
   keep(config.data, first_.data, "data");
   keep(config.networks, first_.networks, "the detector, names, device or threads");
   keep(config.sensors, first_.sensors, "sysfs or smart_power");
-  vitals_.check(config.limits);
+  power_.check(config.limits);
   const Feed::Place start = feed().end();
   site_.set_file(config);
-  vitals_.set_limits(config.limits);
+  power_.set_limits(config.limits);
   recorder_.set_retention(config.retention);
   outputs_.configure(config, start);
   spdlog::info("reloaded the configuration");
@@ -114,7 +114,7 @@ std::vector<std::string> Service::reload() {
 }
 
 ServiceStatus Service::status() const {
-  const locate::Detector* detector = networks_.locator().detector();
+  const detect::Detector* detector = networks_.locator().detector();
   ServiceStatus status{.started = started_,
                        .cpu_seconds = process_cpu_seconds(),
                        .threads = networks_.threads(),
@@ -122,8 +122,8 @@ ServiceStatus Service::status() const {
                        .detector = first_.networks.detector,
                        .precision = detector != nullptr ? std::optional(detector->precision()) : std::nullopt,
                        .device = first_.networks.device,
-                       .pace = vitals_.governor().pace(),
-                       .readings = vitals_.readings(),
+                       .pace = power_.governor().pace(),
+                       .readings = power_.readings(),
                        .store = recorder_.status()};
   outputs_.describe(status);
   return status;

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "stillwatch/service/cameras/site.h"
-#include "stillwatch/service/cameras/vitals.h"
+#include "stillwatch/service/cameras/power_monitor.h"
 #include "stillwatch/service/http/server.h"
 #include "stillwatch/service/naming/naming.h"
 #include "stillwatch/service/options.h"
@@ -54,7 +54,7 @@ class Service {
   Recorder recorder_;
   EventHistory history_;
   Networks networks_;
-  Vitals vitals_;
+  PowerMonitor power_;
   Site site_;
   Teaching teaching_;
   Naming naming_;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "stillwatch/pipeline/shard.h"
+#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/service/cameras/governor.h"
 #include "stillwatch/service/store/recorder.h"
 

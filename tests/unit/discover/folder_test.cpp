@@ -3,7 +3,7 @@
 
 #include "made_up.h"
 #include "stillwatch/core/files.h"
-#include "stillwatch/pipeline/discovered_names.h"
+#include "stillwatch/pipeline/camera/discovered_names.h"
 #include "stillwatch/pipeline/discovery_folder.h"
 #include "support.h"
 

@@ -27,7 +27,7 @@ struct Watched {
   measure::BoxScore score;
 };
 
-Watched watch(synthetic::YardOptions scene, const std::shared_ptr<const Detector>& detector = nullptr,
+Watched watch(synthetic::YardOptions scene, const std::shared_ptr<const detect::Detector>& detector = nullptr,
               const Disturbance& disturb = {}, const TrackingOptions& options = {}) {
   scene.frame_rate = 5;
   const Yard yard(scene);

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "stillwatch/scene/glimpse.h"
+#include "stillwatch/scene/frame_pair.h"
 #include "support.h"
 
 namespace stillwatch::scene {
@@ -84,17 +84,17 @@ TEST(Filter, IsUnknownAtOnceWhenCoveredAndSoonWhenStrange) {
   EXPECT_EQ(filter.add({60, kBlocked}).state, 1);
 }
 
-TEST(Glimpser, PairsEachDueFrameWithOneATenthOfASecondBefore) {
+TEST(FramePairSampler, PairsEachDueFrameWithOneATenthOfASecondBefore) {
   const auto picture = image::picture_of(cv::Mat(4, 4, CV_8UC3));
   for (const auto& [fps, gap] : {std::pair{30.0, 0.1}, {10.0, 0.1}, {5.0, 0.2}, {2.0, 0.0}}) {
-    Glimpser glimpser({.rate = 1});
-    int glimpses = 0;
+    FramePairSampler sampler({.rate = 1});
+    int pairs = 0;
     for (int frame = 0; frame < 3 * fps; ++frame) {
-      const std::optional<Glimpse> glimpse = glimpser.add({frame, frame / fps, picture});
-      if (!glimpse || glimpses++ == 0) continue;
-      EXPECT_NEAR(glimpse->frame.time - glimpse->earlier.value_or(glimpse->frame).time, gap, 1e-9) << fps;
+      const std::optional<FramePair> pair = sampler.add({frame, frame / fps, picture});
+      if (!pair || pairs++ == 0) continue;
+      EXPECT_NEAR(pair->frame.time - pair->earlier.value_or(pair->frame).time, gap, 1e-9) << fps;
     }
-    EXPECT_EQ(glimpses, 3);
+    EXPECT_EQ(pairs, 3);
   }
 }
 

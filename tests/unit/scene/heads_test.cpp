@@ -86,7 +86,7 @@ TEST(Model, AnswersAlikeAfterSavingAndKeepsItsExamples) {
       .backbone = {"mine.onnx", "bytes"}, .region = {{{0, 0}, {1, 0}, {0, 0.5F}}}, .states = {"frei", "Tor \"3\""}};
   model.examples = made_up(20, View::mean, 2);
   model.heads = fitted(model.examples).heads;
-  model.familiarity = Familiarity::learn(model.examples, {std::vector(12, -1.0F)});
+  model.novelty = NoveltyDetector::learn(model.examples, {std::vector(12, -1.0F)});
   const ScratchFolder folder;
   model.save(folder / "model");
 
@@ -98,11 +98,11 @@ TEST(Model, AnswersAlikeAfterSavingAndKeepsItsExamples) {
   EXPECT_EQ(loaded.heads.probabilities(features), model.heads.probabilities(features));
   EXPECT_THAT((*loaded.examples.at(7).features)[View::motion],
               testing::Pointwise(testing::FloatNear(0.01F), features[View::motion]));
-  EXPECT_EQ(loaded.familiarity.judge(features), Sight::familiar);
-  EXPECT_EQ(loaded.familiarity.judge({{std::vector(12, -3.0F)}}), Sight::covered);
+  EXPECT_EQ(loaded.novelty.judge(features), Sight::familiar);
+  EXPECT_EQ(loaded.novelty.judge({{std::vector(12, -3.0F)}}), Sight::covered);
 }
 
-TEST(Familiarity, TellsASmearedLensFromDusk) {
+TEST(NoveltyDetector, TellsASmearedLensFromDusk) {
   std::vector<Example> examples = made_up(20, View::mean, 0);
   Features features;
   for (Example& example : examples) {
@@ -111,12 +111,12 @@ TEST(Familiarity, TellsASmearedLensFromDusk) {
     features[View::detail] = {20, 0.5F};
     example.features = std::make_shared<Features>(features);
   }
-  const Familiarity familiarity = Familiarity::learn(examples, {});
+  const NoveltyDetector novelty = NoveltyDetector::learn(examples, {});
   features[View::mean][0] += 15;
   features[View::detail] = {4, 0.5F};
-  EXPECT_EQ(familiarity.judge(features), Sight::familiar);
+  EXPECT_EQ(novelty.judge(features), Sight::familiar);
   features[View::detail] = {4, 0.1F};
-  EXPECT_EQ(familiarity.judge(features), Sight::covered);
+  EXPECT_EQ(novelty.judge(features), Sight::covered);
 }
 
 TEST(Motion, MeasuresSpeedBySecondsAndNotByFrames) {

@@ -9,7 +9,7 @@
 namespace stillwatch::service {
 namespace {
 
-class SlowDetector final : public locate::Detector {
+class SlowDetector final : public detect::Detector {
  public:
   std::vector<Object> detect(const cv::Mat& /*rgb*/, float /*min_score*/) const override {
     EXPECT_EQ(++running_, 1);
@@ -43,19 +43,19 @@ TEST(DetectorShare, AGreedyCameraLeavesCreditForAQuietOne) {
   const auto greedy = share.seat();
   const auto quiet = share.seat();
   int calls = 0;
-  for (; greedy->ask_leave(); ++calls) greedy->detect({}, 0);
+  for (; greedy->try_acquire(); ++calls) greedy->detect({}, 0);
   EXPECT_GT(calls, 0);
-  EXPECT_TRUE(quiet->ask_leave());
+  EXPECT_TRUE(quiet->try_acquire());
 }
 
 TEST(DetectorShare, CamerasThatStartTogetherDoNotAllQueue) {
   DetectorShare share(std::make_shared<SlowDetector>(), 1, 1);
-  const auto first = share.seat()->ask_leave();
-  auto second = share.seat()->ask_leave();
+  const auto first = share.seat()->try_acquire();
+  auto second = share.seat()->try_acquire();
   EXPECT_TRUE(first && second);
-  EXPECT_FALSE(share.seat()->ask_leave());
+  EXPECT_FALSE(share.seat()->try_acquire());
   second.reset();
-  EXPECT_TRUE(share.seat()->ask_leave());
+  EXPECT_TRUE(share.seat()->try_acquire());
 }
 
 TEST(Governor, HoldsABoardJustUnderItsLimit) {

@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "stillwatch/service/cameras/masked_picture.h"
+#include "stillwatch/image/masked_picture.h"
 #include "stillwatch/service/teaching/variety.h"
 
 namespace stillwatch::service {

@@ -12,10 +12,10 @@ namespace {
 using http::Request;
 using http::Response;
 
-Json json_of(const std::optional<Teacher::Job>& job) {
+Json json_of(const std::optional<LabellingSession::Job>& job) {
   if (!job) return nullptr;
   constexpr std::array kOutcomes = {"not_needed", "replaced", "kept"};
-  const bool trains = job->work == Teacher::Work::train;
+  const bool trains = job->work == LabellingSession::Work::train;
   std::string outcome = job->error.empty() ? "" : "failed";
   if (job->outcome) outcome = trains ? "trained" : kOutcomes.at(static_cast<size_t>(*job->outcome));
   return {{"work", trains ? "train" : "refeed"},
@@ -25,7 +25,7 @@ Json json_of(const std::optional<Teacher::Job>& job) {
           {"error", text_or_null(job->error)}};
 }
 
-Json json_of(const Course::Frame& frame, const std::map<int, Verdict>& verdicts) {
+Json json_of(const LabelSet::Frame& frame, const std::map<int, Verdict>& verdicts) {
   const auto verdict = verdicts.find(frame.id);
   const bool judged = verdict != verdicts.end();
   return {{"id", frame.id},
@@ -35,27 +35,27 @@ Json json_of(const Course::Frame& frame, const std::map<int, Verdict>& verdicts)
           {"confidence", judged ? Json(rounded(verdict->second.confidence, 3)) : Json()}};
 }
 
-Response show(Teacher& teacher, const Request& /*request*/) {
-  const Teacher::Status status = teacher.status();
-  const Course& course = status.course;
-  Json json = {{"states", course.states},
+Response show(LabellingSession& session, const Request& /*request*/) {
+  const LabellingSession::Status status = session.status();
+  const LabelSet& label_set = status.label_set;
+  Json json = {{"states", label_set.states},
                {"region", Json::array()},
                {"waiting", Json::array()},
                {"labelled", Json::array()},
                {"least_labels", kLeastLabels},
-               {"candidate", service::json_of(course.candidate)},
-               {"current", service::json_of(course.current)},
-               {"previous", service::json_of(course.previous)},
-               {"refeeds", course.can_refeed()},
+               {"candidate", service::json_of(label_set.candidate)},
+               {"current", service::json_of(label_set.current)},
+               {"previous", service::json_of(label_set.previous)},
+               {"refeeds", label_set.can_refeed()},
                {"job", json_of(status.job)},
                {"problem", text_or_null(status.problem)}};
-  for (const Point& p : course.region.corners) json["region"].push_back({rounded(p.x, 5), rounded(p.y, 5)});
+  for (const Point& p : label_set.region.corners) json["region"].push_back({rounded(p.x, 5), rounded(p.y, 5)});
   for (const int id : status.queue) {
-    json["waiting"].push_back(json_of(*std::ranges::find(course.frames, id, &Course::Frame::id), status.verdicts));
+    json["waiting"].push_back(json_of(*std::ranges::find(label_set.frames, id, &LabelSet::Frame::id), status.verdicts));
   }
-  std::vector<Course::Frame> frames = course.frames;
-  std::ranges::sort(frames, std::greater(), &Course::Frame::label_id);
-  for (const Course::Frame& frame : frames) {
+  std::vector<LabelSet::Frame> frames = label_set.frames;
+  std::ranges::sort(frames, std::greater(), &LabelSet::Frame::label_id);
+  for (const LabelSet::Frame& frame : frames) {
     if (!frame.state.empty()) json["labelled"].push_back(json_of(frame, status.verdicts));
   }
   return Response::json(json);
@@ -72,14 +72,14 @@ Region region_in(const Section& body) {
   }
 }
 
-Response set_up(Teacher& teacher, const Request& request) {
+Response set_up(LabellingSession& session, const Request& request) {
   const Document document = Document::from_json(request.json());
   const Section body(document, {"states", "renamed", "region"});
   for (const std::string& state : body.texts("states")) body.check_name("states", state);
   std::map<std::string, std::string> renamed;
   for (const Section& change : body.tables("renamed", {"from", "to"})) renamed[change.name("from")] = change.name("to");
-  teacher.set_up(body.texts("states"), renamed, region_in(body));
-  return show(teacher, request);
+  session.set_up(body.texts("states"), renamed, region_in(body));
+  return show(session, request);
 }
 
 std::string state_in(const Request& request) {
@@ -87,52 +87,52 @@ std::string state_in(const Request& request) {
   return Section(document, {"state"}).text("state").value_or("");
 }
 
-Response label(Teacher& teacher, const Request& request) {
-  teacher.label(id_in(request), state_in(request));
-  return show(teacher, request);
+Response label(LabellingSession& session, const Request& request) {
+  session.label(id_in(request), state_in(request));
+  return show(session, request);
 }
 
-Response label_present(Teacher& teacher, const Request& request) {
-  teacher.label_present(state_in(request));
-  return show(teacher, request);
+Response label_present(LabellingSession& session, const Request& request) {
+  session.label_present(state_in(request));
+  return show(session, request);
 }
 
-Response remove(Teacher& teacher, const Request& request) {
-  teacher.remove(id_in(request));
-  return show(teacher, request);
+Response remove(LabellingSession& session, const Request& request) {
+  session.remove(id_in(request));
+  return show(session, request);
 }
 
-Response picture(Teacher& teacher, const Request& request) {
+Response picture(LabellingSession& session, const Request& request) {
   const auto side = static_cast<int>(request.number("size", 16, 8192).value_or(1280));
-  const std::shared_ptr<const image::Picture> masked = teacher.picture(id_in(request));
+  const std::shared_ptr<const image::Picture> masked = session.picture(id_in(request));
   if (!masked) throw http::Refusal(404, "there is no such frame");
   return {200, "image/jpeg", jpeg_of(*masked, {}, side)};
 }
 
-template <void (Teacher::*Action)()>
-Response act(Teacher& teacher, const Request& request) {
-  (teacher.*Action)();
-  return show(teacher, request);
+template <void (LabellingSession::*Action)()>
+Response act(LabellingSession& session, const Request& request) {
+  (session.*Action)();
+  return show(session, request);
 }
 
 }  // namespace
 
 void add_teaching_routes(http::Router& router, Service& service) {
-  const auto add = [&](const char* method, const std::string& path, Response (*handler)(Teacher&, const Request&)) {
+  const auto add = [&](const char* method, const std::string& path, Response (*handler)(LabellingSession&, const Request&)) {
     router.add(method, "/api/cameras/{camera}/teaching" + path, [&service, handler](const Request& request) {
-      return handler(service.teaching().teacher_of(camera_of(service, request)->plan()->config.settings.name), request);
+      return handler(service.teaching().session_of(camera_of(service, request)->plan()->config.settings.name), request);
     });
   };
   add("GET", "", show);
   add("PUT", "", set_up);
-  add("DELETE", "", act<&Teacher::forget>);
+  add("DELETE", "", act<&LabellingSession::forget>);
   add("POST", "/frames", label_present);
   add("PUT", "/frames/{id}", label);
   add("DELETE", "/frames/{id}", remove);
   add("GET", "/frames/{id}/picture.jpg", picture);
-  add("POST", "/train", act<&Teacher::train>);
-  add("POST", "/switch", act<&Teacher::adopt_candidate>);
-  add("POST", "/restore", act<&Teacher::restore>);
+  add("POST", "/train", act<&LabellingSession::train>);
+  add("POST", "/switch", act<&LabellingSession::adopt_candidate>);
+  add("POST", "/restore", act<&LabellingSession::restore>);
 }
 
 }  // namespace stillwatch::service::api

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "stillwatch/events/clock.h"
-#include "stillwatch/service/cameras/masked_picture.h"
+#include "stillwatch/image/masked_picture.h"
 #include "stillwatch/service/cameras/view.h"
 
 namespace stillwatch::service {
@@ -20,7 +20,7 @@ constexpr double kMaxHurrySeconds = 5;
 Analysis::Analysis(const std::shared_ptr<const CameraPlan>& plan, Networks& networks)
     : seat_(networks.share().seat()),
       locator_(networks.locator().start(plan->config.settings.name, plan->config.settings.selection(), times_, seat_,
-                                        plan->schooling)),
+                                        plan->distillation)),
       tracks_(plan->config.settings.name),
       health_(plan->config.settings.frozen_after),
       state_{.since = events::clock_now()} {
@@ -74,7 +74,7 @@ Moment Analysis::lose(const std::string& reason, double clock) {
 
 void Analysis::locate(const image::Frame& frame, bool hurried) {
   const bool has_time = !hurried || frame.time > offered_detector_at_ + kMaxHurrySeconds;
-  const std::shared_ptr<const void> may_call = seat_ && has_time ? seat_->ask_leave() : nullptr;
+  const std::shared_ptr<const void> may_call = seat_ && has_time ? seat_->try_acquire() : nullptr;
   if (may_call) offered_detector_at_ = frame.time;
   locator_.set_budget(may_call ? state_.plan->config.settings.budget : 0);
   state_.located = locator_.look(frame, true);
@@ -102,7 +102,7 @@ void Analysis::read_scene(const image::Frame& frame) {
   if (!classifier_) classifier_.emplace(state_.plan->scene->model, state_.plan->scene->backbone);
   // A taught model has learned from stored frames, in which the privacy masks are black.
   const std::optional<scene::Reading> reading =
-      classifier_->add(state_.plan->taught ? masked(frame, state_.plan->config.layout.privacy) : frame);
+      classifier_->add(state_.plan->taught ? image::masked(frame, state_.plan->config.layout.privacy) : frame);
   if (!reading) return;
   const scene::Model& model = classifier_->model();
   SceneState scene{model.name_of(reading->steady.state), reading->steady.confidence()};

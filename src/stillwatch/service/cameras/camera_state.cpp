@@ -20,7 +20,7 @@ Json json_of(const SceneState& scene) {
 Json json_of(const CameraState& state) {
   const CameraConfig& config = state.plan->config;
   const auto if_seen = [&](const Json& value) { return state.picture ? value : Json(); };
-  const std::optional<locate::LearningStatus>& learning = state.learning;
+  const std::optional<distill::LearningStatus>& learning = state.learning;
   Json json = {{"name", config.settings.name},
                {"status", name_of(state.status)},
                {"reason", text_or_null(state.reason)},

@@ -20,7 +20,7 @@ struct CameraPlan {
   std::vector<events::Rule> rules;
   std::shared_ptr<const SceneModel> scene;  ///< May be null.
   bool taught = false;                      ///< Whether that is Site::taught_model().
-  pipeline::Schooling schooling;
+  pipeline::Distillation distillation;
 };
 
 struct SceneState {
@@ -41,7 +41,7 @@ struct CameraState {
   double time = 0;
   std::shared_ptr<const image::Picture> picture;
   std::optional<SceneState> scene;
-  std::optional<locate::LearningStatus> learning;
+  std::optional<distill::LearningStatus> learning;
   /// Tracks in view and in each zone now, briefly hidden ones too, and crossings since the start by line and direction.
   int tracks = 0;
   std::map<std::string, int> zones;

@@ -27,16 +27,16 @@ class DetectorShare::CameraSeat final : public Seat {
   CameraSeat(const CameraSeat&) = delete;
   CameraSeat& operator=(const CameraSeat&) = delete;
 
-  std::shared_ptr<const void> ask_leave() const override {
+  std::shared_ptr<const void> try_acquire() const override {
     const std::lock_guard lock(share_.mutex_);
     share_.settle();
     const double most = *std::ranges::max(share_.uses_, {}, [](const double* use) { return *use; });
     const double reserve = most > 0 ? use_ / most * share_.budget_ * kSavingSeconds / 2 : 0;
-    if (share_.free_leaves_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_ < reserve) return nullptr;
-    --share_.free_leaves_;
+    if (share_.free_permits_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_ < reserve) return nullptr;
+    --share_.free_permits_;
     return {&share_, [](DetectorShare* share) {
               const std::lock_guard returning(share->mutex_);
-              ++share->free_leaves_;
+              ++share->free_permits_;
             }};
   }
 
@@ -84,12 +84,12 @@ class DetectorShare::CameraSeat final : public Seat {
   };
 
   DetectorShare& share_;
-  const locate::Detector& detector_;
+  const detect::Detector& detector_;
   mutable double use_ = 0;
 };
 
-DetectorShare::DetectorShare(std::shared_ptr<const locate::Detector> detector, int calls_at_once, int threads)
-    : detector_(std::move(detector)), threads_(threads), free_leaves_(calls_at_once + 1), may_start_(calls_at_once) {}
+DetectorShare::DetectorShare(std::shared_ptr<const detect::Detector> detector, int calls_at_once, int threads)
+    : detector_(std::move(detector)), threads_(threads), free_permits_(calls_at_once + 1), may_start_(calls_at_once) {}
 
 std::shared_ptr<const DetectorShare::Seat> DetectorShare::seat() {
   return detector_ ? std::make_shared<CameraSeat>(*this) : nullptr;

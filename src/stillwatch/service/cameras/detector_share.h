@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "stillwatch/locate/detector.h"
+#include "stillwatch/detect/detector.h"
 
 namespace stillwatch::service {
 
@@ -14,15 +14,15 @@ namespace stillwatch::service {
 class DetectorShare {
  public:
   /// One camera's way to the detector.
-  class Seat : public locate::Detector {
+  class Seat : public detect::Detector {
    public:
     /// Leave to call during one look, for as long as the result is kept. Null if a call would have to wait or cannot be
     /// paid for; then the camera should look without the detector.
-    virtual std::shared_ptr<const void> ask_leave() const = 0;
+    virtual std::shared_ptr<const void> try_acquire() const = 0;
   };
 
   /// A call takes `threads` cores while it runs.
-  DetectorShare(std::shared_ptr<const locate::Detector> detector, int calls_at_once, int threads);
+  DetectorShare(std::shared_ptr<const detect::Detector> detector, int calls_at_once, int threads);
 
   /// Null if there is no detector. The share must outlive it.
   std::shared_ptr<const Seat> seat();
@@ -34,10 +34,10 @@ class DetectorShare {
   /// Adds the credit and fades the uses for the time that has passed.
   void settle();
 
-  std::shared_ptr<const locate::Detector> detector_;
+  std::shared_ptr<const detect::Detector> detector_;
   int threads_;
   /// One more than the calls that run at once, since most looks make none. So at most one call ever waits.
-  int free_leaves_;
+  int free_permits_;
   std::mutex mutex_;
   std::condition_variable freed_;
   /// Calls start in the order that they were asked for.

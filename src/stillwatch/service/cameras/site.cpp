@@ -36,7 +36,7 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
     // One that came through the API is known to this shard alone.
     if (!camera.added && !shard.takes(camera.settings.name)) continue;
     CameraPlan plan{camera, config.plain_rules()};
-    plan.schooling = {camera.settings.learn, config.data / "learned" / (camera.id + ".student")};
+    plan.distillation = {camera.settings.learn, config.data / "learned" / (camera.id + ".student")};
     try {
       StageTimes unused;
       networks.locator().start(camera.settings.name, camera.settings.selection(), unused);
@@ -52,7 +52,7 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
   }
   // Discovered names can be given at any time, and other shards have other models.
   if (!uses_names(config)) {
-    const locate::Detector* detector = networks.locator().detector();
+    const detect::Detector* detector = networks.locator().detector();
     std::vector<std::string> labels = detector != nullptr ? detector->labels() : std::vector<std::string>();
     labels.emplace_back(locate::kUnnamed);
     config.check_labels(labels);

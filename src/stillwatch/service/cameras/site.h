@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "stillwatch/pipeline/shard.h"
+#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/service/cameras/camera.h"
 #include "stillwatch/service/config/overlay.h"
 

@@ -73,7 +73,7 @@ struct HttpConfig {
 };
 
 struct NetworkConfig {
-  std::string detector = locate::DetectorOptions().name;
+  std::string detector = detect::DetectorOptions().name;
   std::string detector_family;
   std::filesystem::path labels;
   std::filesystem::path names;

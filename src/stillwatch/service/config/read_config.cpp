@@ -27,7 +27,7 @@ NetworkConfig read_networks(const Section& top) {
   const auto choice = [&](const std::string& key, const Section::Keys& words) {
     return top.text(key) ? top.choices(key, words).front() : 0;
   };
-  choice("detector_family", locate::detector_families());
+  choice("detector_family", detect::detector_families());
   networks.detector_family = top.text("detector_family").value_or("");
   networks.labels = top.existing_path("labels");
   networks.names = top.existing_path("names");

@@ -21,7 +21,7 @@ Naming::Naming(const Config& config, const Site& site, nets::RuntimeOptions runt
       switch_file_(config.data / "gather-tracks"),
       gathering_(std::filesystem::exists(switch_file_)),
       runtime_(std::move(runtime)),
-      onlooker_(
+      observer_(
           site, [this](const CameraConfig& /*camera*/) { return is_gathering(); },
           std::bind_front(&Naming::round, this)) {}
 
@@ -45,7 +45,7 @@ void Naming::set_problem(std::string problem) {
   problem_ = std::move(problem);
 }
 
-void Naming::round(const std::vector<Onlooker::Look>& looks, const Progress& progress) {
+void Naming::round(const std::vector<FrameObserver::Look>& looks, const Progress& progress) {
   if (!gathering_) retry_at_ = 0;
   if ((looks.empty() && runs_.empty()) || wall_seconds() < retry_at_) return;
   try {
@@ -74,8 +74,8 @@ void Naming::round(const std::vector<Onlooker::Look>& looks, const Progress& pro
   }
 }
 
-void Naming::gather(const std::vector<Onlooker::Look>& looks) {
-  for (const Onlooker::Look& look : looks) {
+void Naming::gather(const std::vector<FrameObserver::Look>& looks) {
+  for (const FrameObserver::Look& look : looks) {
     const std::string& camera = look.state.plan->config.settings.name;
     if (look.first && runs_.contains(camera)) {
       keep(runs_.at(camera).footage, runs_.at(camera).gatherer.finish());

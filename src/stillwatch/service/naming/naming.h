@@ -5,7 +5,7 @@
 
 #include "stillwatch/discover/gatherer.h"
 #include "stillwatch/pipeline/discovery_folder.h"
-#include "stillwatch/service/cameras/onlooker.h"
+#include "stillwatch/service/cameras/frame_observer.h"
 #include "stillwatch/service/naming/folder_cache.h"
 
 namespace stillwatch::service {
@@ -33,8 +33,8 @@ class Naming {
     discover::Footage footage;
   };
 
-  void round(const std::vector<Onlooker::Look>& looks, const Progress& progress);
-  void gather(const std::vector<Onlooker::Look>& looks);
+  void round(const std::vector<FrameObserver::Look>& looks, const Progress& progress);
+  void gather(const std::vector<FrameObserver::Look>& looks);
   void keep(const discover::Footage& footage, std::vector<discover::SeenTrack> tracks);
   void save(const Progress& progress);
   void set_problem(std::string problem);
@@ -55,7 +55,7 @@ class Naming {
   std::optional<int> tracks_;
   double save_at_ = 0;
   double retry_at_ = 0;
-  Onlooker onlooker_;
+  FrameObserver observer_;
 };
 
 }  // namespace stillwatch::service

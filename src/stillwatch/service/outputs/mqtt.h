@@ -4,7 +4,7 @@
 #include <map>
 #include <thread>
 
-#include "stillwatch/pipeline/shard.h"
+#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/service/cameras/site.h"
 #include "stillwatch/service/outputs/broker.h"
 #include "stillwatch/service/store/history.h"

@@ -3,7 +3,7 @@
 #include <list>
 #include <mutex>
 
-#include "stillwatch/pipeline/shard.h"
+#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/service/outputs/mqtt.h"
 #include "stillwatch/service/outputs/webhook.h"
 #include "stillwatch/service/status.h"

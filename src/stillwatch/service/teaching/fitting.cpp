@@ -13,7 +13,7 @@ constexpr int kLabelsToCompareBackbones = 100;
 
 std::vector<scene::Lesson> lessons_after(int id, const Fitting& fitting) {
   std::vector<scene::Lesson> lessons;
-  for (const Course::Frame& frame : fitting.course.frames) {
+  for (const LabelSet::Frame& frame : fitting.label_set.frames) {
     if (frame.state.empty() || frame.label_id < id) continue;
     const std::filesystem::path file = fitting.folder.frame(frame.id);
     lessons.push_back({file, frame.state, [file, &fitting](const auto& options, const auto& visit) {
@@ -24,13 +24,13 @@ std::vector<scene::Lesson> lessons_after(int id, const Fitting& fitting) {
 }
 
 scene::LessonOptions reading_of(const Fitting& fitting) {
-  return {.region = fitting.course.region,
+  return {.region = fitting.label_set.region,
           .runtime = fitting.runtime,
           .meter = thread_cpu_seconds,
           .progress = fitting.runtime.progress};
 }
 
-Course::Model report_of(const scene::Model& model) {
+LabelSet::Model report_of(const scene::Model& model) {
   return {
       .time = events::clock_now(), .states = model.states, .backbone = model.backbone.name, .accuracy = model.accuracy};
 }
@@ -40,7 +40,7 @@ Course::Model report_of(const scene::Model& model) {
 Fitted train_course(const Fitting& fitting) {
   scene::Lessons lessons(lessons_after(0, fitting), reading_of(fitting));
   scene::TrainOptions options;
-  if (fitting.course.labels() < kLabelsToCompareBackbones) options.backbones.resize(1);
+  if (fitting.label_set.labels() < kLabelsToCompareBackbones) options.backbones.resize(1);
   const scene::Training training = scene::train(lessons, lessons.all(), options);
   const scene::Model& model = training.model;
   measure::ClassScore score;
@@ -54,13 +54,13 @@ Fitted train_course(const Fitting& fitting) {
 }
 
 Fitted refeed_course(const Fitting& fitting) {
-  const int id = fitting.course.current->id;
+  const int id = fitting.label_set.current->id;
   std::vector<scene::Lesson> lessons = lessons_after(id, fitting);
   if (lessons.empty()) return {.outcome = fit::Refeed::Outcome::not_needed};
   // Someone who points out a mistake expects it to be learned, however many other answers were right.
   const scene::Refeeding result = scene::refeed(scene::Model::load(fitting.folder.model(id)), std::move(lessons),
                                                 reading_of(fitting), {.quality = 1});
-  return {result.model, result.model ? report_of(*result.model) : Course::Model(), result.gate.outcome};
+  return {result.model, result.model ? report_of(*result.model) : LabelSet::Model(), result.gate.outcome};
 }
 
 }  // namespace stillwatch::service

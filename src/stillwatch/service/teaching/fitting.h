@@ -2,7 +2,7 @@
 
 #include "stillwatch/fit/refeed.h"
 #include "stillwatch/scene/model.h"
-#include "stillwatch/service/teaching/course.h"
+#include "stillwatch/service/teaching/label_set.h"
 
 // Turns a course's labels into a model, by the same code as `stillwatch train` and `stillwatch refeed`.
 namespace stillwatch::service {
@@ -11,13 +11,13 @@ namespace stillwatch::service {
 struct CourseFolder {
   std::filesystem::path path;
 
-  std::filesystem::path course() const { return path / "course.json"; }
+  std::filesystem::path label_set() const { return path / "course.json"; }
   std::filesystem::path frame(int id) const { return path / (std::to_string(id) + ".frame"); }
   std::filesystem::path model(int id) const { return path / (std::to_string(id) + ".model"); }
 };
 
 struct Fitting {
-  const Course& course;
+  const LabelSet& label_set;
   CourseFolder folder;
   std::vector<Region> privacy;
   nets::RuntimeOptions runtime;  ///< Its progress hears of all the work.
@@ -25,7 +25,7 @@ struct Fitting {
 
 struct Fitted {
   std::optional<scene::Model> model;
-  Course::Model report;  ///< Without its id.
+  LabelSet::Model report;  ///< Without its id.
   fit::Refeed::Outcome outcome = fit::Refeed::Outcome::replaced;
 };
 

@@ -6,7 +6,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/tensor_file.h"
 #include "stillwatch/media/writer.h"
-#include "stillwatch/service/cameras/masked_picture.h"
+#include "stillwatch/image/masked_picture.h"
 #include "stillwatch/service/cameras/view.h"
 
 namespace stillwatch::service {
@@ -33,25 +33,25 @@ image::Frame decoded(const TensorFile& file, const std::string& name, double tim
 
 }  // namespace
 
-void write_frame(const std::filesystem::path& file, const scene::Glimpse& glimpse) {
+void write_frame(const std::filesystem::path& file, const scene::FramePair& pair) {
   TensorFileWriter writer(kFormat);
-  writer.add("picture", encoded(glimpse.frame));
-  writer.add("miniature", kMiniatureShape, miniature_of(*glimpse.frame.picture).ptr<uint8_t>());
-  if (glimpse.earlier) {
-    writer.add("earlier", encoded(*glimpse.earlier));
-    writer.add("gap", std::vector{glimpse.frame.time - glimpse.earlier->time});
+  writer.add("picture", encoded(pair.frame));
+  writer.add("miniature", kMiniatureShape, miniature_of(*pair.frame.picture).ptr<uint8_t>());
+  if (pair.earlier) {
+    writer.add("earlier", encoded(*pair.earlier));
+    writer.add("gap", std::vector{pair.frame.time - pair.earlier->time});
   }
   writer.write(file);
 }
 
-scene::Glimpse read_frame(const std::filesystem::path& file, const std::vector<Region>& privacy, bool with_earlier) {
+scene::FramePair read_frame(const std::filesystem::path& file, const std::vector<Region>& privacy, bool with_earlier) {
   try {
     const TensorFile stored(file, kFormat);
-    scene::Glimpse glimpse{masked(decoded(stored, "picture", 0), privacy)};
+    scene::FramePair pair{image::masked(decoded(stored, "picture", 0), privacy)};
     if (with_earlier && stored.has("earlier")) {
-      glimpse.earlier = masked(decoded(stored, "earlier", -stored.values<double>("gap", {1})[0]), privacy);
+      pair.earlier = image::masked(decoded(stored, "earlier", -stored.values<double>("gap", {1})[0]), privacy);
     }
-    return glimpse;
+    return pair;
   } catch (const Error& error) {
     throw InputError("{}", error.what());
   }

@@ -10,20 +10,20 @@ Teaching::Teaching(std::filesystem::path data, Site& site, nets::RuntimeOptions 
     : data_(std::move(data)),
       site_(site),
       runtime_(std::move(runtime)),
-      onlooker_(
+      observer_(
           site, [this](const CameraConfig& camera) { return is_gathering(camera.settings.name); },
-          [this](const std::vector<Onlooker::Look>& looks, const Progress& /*progress*/) {
-            for (const Onlooker::Look& look : looks) teacher_of(look.state.plan->config.settings.name).see(look);
+          [this](const std::vector<FrameObserver::Look>& looks, const Progress& /*progress*/) {
+            for (const FrameObserver::Look& look : looks) session_of(look.state.plan->config.settings.name).see(look);
           }) {}
 
-Teacher& Teaching::teacher_of(const std::string& camera) {
+LabellingSession& Teaching::session_of(const std::string& camera) {
   const std::lock_guard lock(mutex_);
-  return teachers_.try_emplace(camera, camera, data_, site_, runtime_).first->second;
+  return sessions_.try_emplace(camera, camera, data_, site_, runtime_).first->second;
 }
 
 bool Teaching::is_gathering(const std::string& camera) {
   try {
-    return !unreadable_.contains(camera) && teacher_of(camera).is_gathering();
+    return !unreadable_.contains(camera) && session_of(camera).is_gathering();
   } catch (const Error& error) {
     spdlog::warn("{} cannot be taught: {}", camera, error.what());
     unreadable_.insert(camera);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stillwatch/service/teaching/teacher.h"
+#include "stillwatch/service/teaching/labelling_session.h"
 
 namespace stillwatch::service {
 
@@ -10,7 +10,7 @@ class Teaching {
   Teaching(std::filesystem::path data, Site& site, nets::RuntimeOptions runtime);
 
   /// Throws if the camera's course cannot be read. The camera is watched all the same.
-  Teacher& teacher_of(const std::string& camera);
+  LabellingSession& session_of(const std::string& camera);
 
  private:
   bool is_gathering(const std::string& camera);
@@ -19,9 +19,9 @@ class Teaching {
   Site& site_;
   const nets::RuntimeOptions runtime_;
   std::mutex mutex_;
-  std::map<std::string, Teacher> teachers_;
+  std::map<std::string, LabellingSession> sessions_;
   std::set<std::string> unreadable_;  ///< The onlooker's own.
-  Onlooker onlooker_;
+  FrameObserver observer_;
 };
 
 }  // namespace stillwatch::service

@@ -1,0 +1,1 @@
+stillwatch_library(reports PUBLIC stillwatch::pipeline)

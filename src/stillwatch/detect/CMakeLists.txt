@@ -1,0 +1,1 @@
+stillwatch_library(detect PUBLIC stillwatch::image stillwatch::nets)

@@ -1,0 +1,4 @@
+stillwatch_library(distill PUBLIC stillwatch::track stillwatch::fit)
+if(STILLWATCH_SANITIZE)
+  stillwatch_compile_apart(FILES channels.cpp OPTIONS -O2)  # The tests spend most time here.
+endif()

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "stillwatch/core/thread_pool.h"
+#include "stillwatch/fit/random.h"
+#include "stillwatch/distill/pseudo_labels.h"
+
+namespace stillwatch::distill {
+
+/// Fits a new student in short rounds, so that a live camera can go on looking in between.
+///
+/// Each round draws fresh boxes from a few lessons: the teacher's, shaken, and candidates as the student so far would
+/// move them, which is where its mistakes are. Memory therefore holds pictures, and never more than a round's features.
+class Fitting {
+ public:
+  /// About what a round costs on one desktop core.
+  static constexpr double kRoundSeconds = 0.03;
+
+  /// The lessons must hold an object.
+  Fitting(const PseudoLabels& lessons, int rounds);
+
+  void run_round(ThreadPool& pool);
+  /// Lets the rounds that are left draw on these lessons too. A label that is new in them is not learned.
+  void add(const PseudoLabels& lessons);
+
+  int rounds_done() const { return round_; }
+  bool done() const { return round_ >= rounds_; }
+  /// It can detect once a round has run.
+  const Student& student() const { return student_; }
+
+ private:
+  struct Batch;
+  std::vector<Box> draw_boxes(const PseudoLabelledFrame& lesson, const Channels& channels);
+  void add_examples(const PseudoLabelledFrame& lesson, Batch& batch);
+  Box shaken(const Box& box, float amount);
+
+  Student student_;
+  /// Mistaken ones are in it twice.
+  PseudoLabels lessons_;
+  int rounds_;
+  int round_ = 0;
+  fit::Random random_{1};
+};
+
+}  // namespace stillwatch::distill

@@ -1,0 +1,110 @@
+// What the study runs, and which of its runs it recommends.
+
+#include <algorithm>
+
+#include "stillwatch/core/error.h"
+#include "stillwatch/measure/energy.h"
+#include "stillwatch/nets/catalogue.h"
+#include "stillwatch/pipeline/bench/locate_bench.h"
+
+namespace stillwatch::pipeline {
+namespace {
+
+using nets::Precision;
+
+/// Points of strict CorLoc that a run may lose.
+constexpr double kAccuracyMargin = 1.5;
+/// Without labels. Boxes whose scores are near the threshold come and go at any change of precision.
+constexpr double kLeastAgreement = 85;
+/// A later run has to beat an earlier one by more than noise.
+constexpr double kClearGain = 1.05;
+
+template <class T>
+bool allows(const std::vector<T>& wanted, T value) {
+  return wanted.empty() || std::ranges::count(wanted, value) > 0;
+}
+
+std::vector<nets::Target> targets_of(const std::string& detector, const LocateBenchOptions& options) {
+  if (detector == "none") return {nets::Target{}};
+  std::vector<nets::Target> targets = nets::available_targets();
+  const nets::BuiltIn* built_in = nets::find_built_in(detector);
+  if (built_in != nullptr && built_in->role == nets::Role::detector) return targets;
+
+  // A file runs at the precision that it holds, and TensorRT also makes FP16 of FP32. Loading it now finds faults
+  // early.
+  detect::DetectorOptions loading = options.loading;
+  loading.name = detector;
+  const Precision stored = detect::load_detector(loading)->precision();
+  std::erase_if(targets, [&](const nets::Target& target) {
+    const bool halves = target.device == nets::Device::tensorrt || target.device == nets::Device::dla;
+    return target.precision != stored && !(halves && stored == Precision::fp32 && target.precision == Precision::fp16);
+  });
+  return targets;
+}
+
+}  // namespace
+
+void LocateBenchOptions::check() const {
+  require(steps.value_or(1) >= 1, "--steps must be 1 or more");
+  require(!detectors.empty(), "--detector needs a name");
+  meter.check();
+}
+
+std::vector<BenchSetup> plan_setups(const LocateBenchOptions& options) {
+  for (const nets::Device device : options.devices) {
+    if (const std::optional<std::string> why = nets::why_absent(device)) {
+      throw Error("cannot use --device {}: {}", name_of(device), *why);
+    }
+  }
+  std::vector<BenchSetup> setups;
+  for (const std::string& detector : options.detectors) {
+    for (const nets::Target& target : targets_of(detector, options)) {
+      if (!allows(options.devices, target.device) || !allows(options.precisions, target.precision)) continue;
+      setups.push_back({detector, target});
+    }
+  }
+  for (const Precision precision : options.precisions) {
+    if (std::ranges::any_of(setups, [&](const BenchSetup& setup) { return setup.target.precision == precision; }))
+      continue;
+    throw Error("none of the detectors runs in {} on these devices", name_of(precision));
+  }
+  if (setups.empty()) throw Error("none of the detectors runs on these devices");
+  return setups;
+}
+
+std::optional<double> BenchRun::edp() const { return measure::energy_delay_product(step.joules, step.seconds); }
+
+std::optional<double> BenchRun::sum_of_stage_edps() const {
+  double sum = 0;
+  for (const Stage& stage : stages) {
+    if (!stage.usage.joules) return std::nullopt;
+    sum += *measure::energy_delay_product(stage.usage.joules, stage.usage.seconds);
+  }
+  return sum;
+}
+
+bool BenchRun::keeps_accuracy_of(const BenchRun& baseline) const {
+  if (!score || !baseline.score) return agreement.value_or(100) >= kLeastAgreement;
+  // In a short study two objects can be worth more than the margin.
+  return score->strict() >= baseline.score->strict() - std::max(kAccuracyMargin, score->corloc.percent(2));
+}
+
+const BenchRun* LocateBench::baseline() const {
+  const auto found = std::ranges::find_if(runs, [](const BenchRun& run) {
+    return run.setup.target.precision == Precision::fp32 && run.setup.detector != "none";
+  });
+  return found != runs.end() ? &*found : nullptr;
+}
+
+const BenchRun& LocateBench::best() const {
+  const BenchRun& reference = baseline() != nullptr ? *baseline() : runs.at(0);
+  const bool by_edp = std::ranges::all_of(runs, [](const BenchRun& run) { return run.edp().has_value(); });
+  const auto cost = [&](const BenchRun& run) { return by_edp ? *run.edp() : run.step.seconds; };
+  const BenchRun* best = &reference;
+  for (const BenchRun& run : runs) {
+    if (run.keeps_accuracy_of(reference) && kClearGain * cost(run) < cost(*best)) best = &run;
+  }
+  return *best;
+}
+
+}  // namespace stillwatch::pipeline

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stillwatch/core/region.h"
+#include "stillwatch/service/json.h"
+
+namespace stillwatch::service {
+
+/// All that one camera is being taught, short of the pictures and the models themselves. Frames, labels and models take
+/// their numbers from one count, so the numbers also say what came first.
+struct LabelSet {
+  struct Frame {
+    int id = 0;
+    double time = 0;    ///< Seconds since 1970.
+    std::string state;  ///< Empty until it is labelled.
+    int label_id = 0;
+  };
+
+  struct Model {
+    int id = 0;  ///< It knows of the labels with lower numbers.
+    double time = 0;
+    std::vector<std::string> states;
+    std::string backbone;
+    double accuracy = 0;  ///< On held-out frames.
+    /// By truth, and then by answer. A model from reFeed has none.
+    std::map<std::string, std::map<std::string, int>> confusion;
+    std::vector<std::string> thin_states;
+  };
+
+  std::vector<std::string> states;
+  Region region;  ///< No corners means the whole frame.
+  std::vector<Frame> frames;
+  std::optional<Model> candidate;  ///< Trained, and not yet switched to.
+  std::optional<Model> current;
+  std::optional<Model> previous;
+  int next_id = 1;
+
+  /// Empty if there is no such file.
+  static LabelSet load(const std::filesystem::path& file);
+  void save(const std::filesystem::path& file) const;
+
+  /// Labels follow `renamed`, from old name to new. Those of a state that is gone are taken off.
+  void set_states(std::vector<std::string> names, const std::map<std::string, std::string>& renamed);
+  /// An empty state takes the label off.
+  void label(int frame, const std::string& state);
+  int labels() const;
+  /// Whether the model in use has just these states, so that new labels can correct it.
+  bool can_refeed() const;
+};
+
+/// Null for none.
+Json json_of(const std::optional<LabelSet::Model>& model);
+
+}  // namespace stillwatch::service

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+
+#include "stillwatch/detect/detector.h"
+#include "stillwatch/track/mosaic.h"
+#include "stillwatch/track/clutter_map.h"
+#include "stillwatch/track/track.h"
+
+namespace stillwatch::track {
+
+/// Decides when the detector is worth a call, and on what.
+///
+/// Calls are paid for from credit that grows with video time, at a fixed price for their size and never at their
+/// measured time, so a file gives the same results on any machine under any load.
+class DetectorScheduler {
+ public:
+  /// Tracks are in the `working` image of a picture of size `picture`.
+  DetectorScheduler(const detect::Detector& detector, Size picture, Size working);
+
+  /// What to show the detector now, if anything. The call is charged. `budget` is in cores; at 0, questions wait.
+  std::optional<Mosaic> plan(const Tracks& tracks, const ClutterMap& clutter, double time, bool reported,
+                             double budget);
+  /// Asks for a look at the whole picture, as is taken at the start.
+  void request_survey() { survey_due_ = true; }
+  /// Whether that look was so recent that what it turned up is still being checked.
+  bool is_surveying(double time) const;
+
+ private:
+  float urgency_of(const Track& track, const ClutterMap& clutter, double time) const;
+  Window window_on(const Track& track) const;
+  Mosaic survey() const;
+  std::optional<Mosaic> affordable(const std::vector<Window>& windows, double budget) const;
+  double price_of(int pixels) const;
+
+  const detect::Detector& detector_;
+  Size picture_;
+  Size working_;
+  double credit_;
+  std::optional<double> credited_at_;
+  std::optional<double> reported_at_;
+  double report_gap_ = 1;
+  bool survey_due_ = true;
+  double surveyed_at_ = 0;
+};
+
+}  // namespace stillwatch::track

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "stillwatch/core/thread_pool.h"
+#include "stillwatch/core/timing.h"
+#include "stillwatch/track/clutter_map.h"
+#include "stillwatch/track/association.h"
+#include "stillwatch/core/region.h"
+
+namespace stillwatch::track {
+
+/// The tracks of one camera whose pictures are all of one size. Each look is advance(), then any apply(), then
+/// finish().
+class Tracker {
+ public:
+  /// Ids count on from `last_id`. Stages are charged to `times`.
+  Tracker(Size picture, int last_id, ThreadPool& pool, StageTimes& times);
+
+  /// Follows the pixels into this frame. Costs next to nothing if none has changed.
+  void advance(const image::Frame& frame, const std::vector<Region>& masks);
+  /// Takes a detector's answer about this frame.
+  void apply(const Detections& detections, AdaptiveThreshold& threshold);
+  /// The objects to report, in the picture's pixels.
+  std::vector<Object> finish();
+
+  Size picture_size() const { return picture_; }
+  Size working_size() const { return sensor_.working_size(); }
+  /// The brightness of the empty scene.
+  const cv::Mat& background() const { return sensor_.background().grey(); }
+  const Tracks& tracks() const { return tracks_; }
+  const ClutterMap& clutter() const { return clutter_; }
+  /// Of the last look in which something had changed, but with this look's time.
+  const Motion& motion() const { return motion_; }
+  bool changed() const { return changed_; }
+  int last_id() const { return last_id_; }
+
+ private:
+  void judge(Track& track, const std::vector<Region>& masks);
+  void learn_background();
+  void give_ids();
+
+  Size picture_;
+  int last_id_;
+  ThreadPool& pool_;
+  StageTimes& times_;
+  MotionSensor sensor_;
+  ClutterMap clutter_;
+  TemplateTracker template_tracker_;
+  Tracks tracks_;
+  Motion motion_;
+  bool changed_ = false;
+  bool answered_ = false;
+};
+
+}  // namespace stillwatch::track

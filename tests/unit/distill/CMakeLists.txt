@@ -1,0 +1,1 @@
+stillwatch_test(distill stillwatch::locate stillwatch::synthetic stillwatch::measure)
