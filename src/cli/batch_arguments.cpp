@@ -59,10 +59,4 @@ std::vector<std::filesystem::path> BatchArguments::files() const {
   return files;
 }
 
-void throw_if_any(const std::vector<std::string>& failures) {
-  if (failures.empty()) return;
-  for (const std::string& failure : std::span(failures).first(failures.size() - 1)) spdlog::error("{}", failure);
-  throw Error("{}", failures.back());
-}
-
 }  // namespace stillwatch::cli

@@ -26,7 +26,4 @@ class BatchArguments {
   std::function<GivenOptions()> given_;
 };
 
-/// Logs each input's failure, and throws the last if there is one.
-void throw_if_any(const std::vector<std::string>& failures);
-
 }  // namespace stillwatch::cli

@@ -9,7 +9,6 @@
 namespace stillwatch::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 constexpr size_t kUnnamedRows = 30;
 

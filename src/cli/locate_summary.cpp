@@ -2,9 +2,9 @@
 
 #include <format>
 
-#include "cli/batch_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/pipeline/formats/located_formats.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -43,7 +43,7 @@ void run_and_print(const pipeline::LocateJob& job, bool json, const std::functio
   };
   const pipeline::LocateSummary summary = pipeline::run_job(job, sink, show_progress);
   if (!json && summary.frames > 0) print_summary(summary, job, process_cpu_seconds() - cpu_before);
-  throw_if_any(summary.failures);
+  pipeline::throw_if_any(summary.failures);
 }
 
 }  // namespace stillwatch::cli

@@ -49,16 +49,15 @@ void read_label_table(std::string_view text) {
 void read_url(std::string_view bytes) {
   const std::string text(bytes);
   media::redacted(text);
-  media::host_of(text);
-  media::with_credentials(text, "user", "password");
+  if (const auto url = media::Url::parse(text)) url->with_credentials("user", "password").host();
   if (text.size() > 1000) return;
-  const std::string given = media::with_credentials("rtsp://camera/live", "admin", text);
+  const std::string given = media::Url::parse("rtsp://camera/live")->with_credentials("admin", text).with_secrets();
   must_hold(media::redacted(given) == "rtsp://admin:***@camera/live", "a password from its own key is hidden");
   // A port, a path and a query, as in camera:554/live?mail=a@b, look just like a password.
   if (text.empty() || std::isdigit(static_cast<unsigned char>(text[0])) != 0) return;
   const std::string pasted = "rtsp://admin:" + text + "@camera/live";
   must_hold(media::redacted(pasted) == "rtsp://admin:***@camera/live", "a pasted password is hidden");
-  must_hold(media::host_of(pasted) == "camera", "a pasted password leaves the host alone");
+  must_hold(media::Url::parse(pasted)->host() == "camera", "a pasted password leaves the host alone");
 }
 
 std::string sample_groups() {

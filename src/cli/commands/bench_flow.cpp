@@ -7,11 +7,11 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/pipeline/bench/flow_bench.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 Size parse_size(const std::string& text) {
   std::istringstream words(text);

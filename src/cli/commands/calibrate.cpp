@@ -14,7 +14,6 @@
 namespace stillwatch::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 Json describe(const pipeline::Agreement& agreement) {
   const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };

@@ -9,6 +9,7 @@
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/formats/scene_formats.h"
 #include "stillwatch/pipeline/scene_job.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -82,7 +83,7 @@ class Classify final : public Command {
     const std::vector<std::string> failures = pipeline::run_job(job_, sink, show_progress);
     narrator.finish();
     for (pipeline::ReadingsFile& file : files) file.finish(failures.empty());
-    throw_if_any(failures);
+    pipeline::throw_if_any(failures);
   }
 
  private:

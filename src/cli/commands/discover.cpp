@@ -2,13 +2,13 @@
 
 #include <format>
 
-#include "cli/batch_arguments.h"
 #include "cli/group_summary.h"
 #include "cli/locate_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/pipeline/discover_job.h"
 #include "stillwatch/pipeline/discovery_export.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -45,7 +45,7 @@ class Discover final : public Command {
       spdlog::info("wrote {} images with {} boxes of {} classes to {}", images, boxes, classes,
                    options.folder.string());
     }
-    throw_if_any(failures);
+    pipeline::throw_if_any(failures);
   }
 
  private:

@@ -12,7 +12,6 @@
 namespace stillwatch::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 Json describe(const measure::ChangeScore& changes) {
   return {{"false_changes", changes.false_changes},

@@ -12,7 +12,6 @@
 namespace stillwatch::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using enum fit::Refeed::Outcome;
 
 Json describe(const fit::Comparison& comparison) {

@@ -70,7 +70,7 @@ class Serve final : public Command {
     const std::vector<service::CameraConfig> cameras = service::Service::check(options_);
     for (const service::CameraConfig& camera : cameras) {
       print_line(wants_json(json_) ? service::summary_of(camera)
-                                   : std::format("{}: {}", camera.settings.name, media::redacted(camera.settings.url)));
+                                   : std::format("{}: {}", camera.settings.name, camera.settings.url.shown()));
     }
     if (!wants_json(json_)) print_line("The configuration is valid.");
   }

@@ -14,7 +14,6 @@
 namespace stillwatch::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using measure::cell_of;
 using measure::Table;
 using measure::Usage;

@@ -5,16 +5,32 @@
 #include <vector>
 
 #include "stillwatch/core/error.h"
+#include <cmath>
 
 namespace stillwatch {
 
-std::string json_string(std::string_view text) { return json_text(nlohmann::json(text)); }
+std::string json_text(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json object_with_room(size_t keys) {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(keys);
+  return object;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+double rounded(double value, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(value * scale) / scale;
+}
+
+std::string json_string(std::string_view text) { return json_text(text); }
 
 bool is_utf8(std::string_view text) {
   if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
   try {
-    return !nlohmann::json(text).dump().empty();
-  } catch (const nlohmann::json::type_error&) {
+    return !Json(text).dump().empty();
+  } catch (const Json::type_error&) {
     return false;
   }
 }

@@ -2,14 +2,24 @@
 
 #include <string>
 #include <string_view>
+#include <nlohmann/json_fwd.hpp>
 
 namespace stillwatch {
 
+/// Keys keep the order in which they were added.
+using Json = nlohmann::ordered_json;
+
 /// A JSON value on one line. Bytes that are not UTF-8, as a file's name may hold, become U+FFFD.
-template <class Json>
-std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string json_text(const Json& value);
+
+/// An empty object. One that has to grow copies all its values.
+Json object_with_room(size_t keys);
+
+/// Null if it is empty.
+Json text_or_null(const std::string& text);
+
+/// For JSON, where a float's last digits would be noise.
+double rounded(double value, int decimals);
 
 /// Text as a JSON string, with its quotes, for records that are put together by hand.
 std::string json_string(std::string_view text);

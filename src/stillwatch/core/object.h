@@ -23,6 +23,9 @@ struct Object {
   std::optional<int> track;
 };
 
+/// As every record shows it.
+std::string object_json(const Object& object);
+
 /// All that was found in one reported frame: a line of `stillwatch locate`.
 struct Located {
   std::string input;

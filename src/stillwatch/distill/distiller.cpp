@@ -132,19 +132,18 @@ void Distiller::start_fitting_if_due(double time) {
     fitting_->add({lessons_.end() - recent, lessons_.end()});
   ++fits_;
   news_ = {};
-  credit_ = 0;
+  credit_.clear();
 }
 
 double Distiller::study(double time, double budget, ThreadPool& pool) {
-  const double seconds = time - std::exchange(credited_at_, time).value_or(time);
+  credit_.refill(time, kFittingShare * budget, 2 * Fitting::kRoundSeconds);
   if (!fitting_) return budget;
   if (fitting_->done()) {
     if (count_objects(held_out_) >= kLeastBoxes) finish_fitting(time);
     return budget;
   }
-  credit_ = std::min(credit_ + kFittingShare * budget * seconds, 2 * Fitting::kRoundSeconds);
-  if (budget > 0 && credit_ >= Fitting::kRoundSeconds) {
-    credit_ -= Fitting::kRoundSeconds;
+  if (budget > 0 && credit_.tokens() >= Fitting::kRoundSeconds) {
+    credit_.spend(Fitting::kRoundSeconds);
     fitting_->run_round(pool);
   }
   return (1 - kFittingShare) * budget;

@@ -6,6 +6,7 @@
 
 #include "stillwatch/distill/fitting.h"
 #include "stillwatch/distill/learning.h"
+#include "stillwatch/core/token_bucket.h"
 
 namespace stillwatch::distill {
 
@@ -75,8 +76,7 @@ class Distiller {
   std::optional<Fitting> fitting_;
   /// The latest lessons that came after the fit began.
   PseudoLabels held_out_;
-  double credit_ = 0;
-  std::optional<double> credited_at_;
+  TokenBucket credit_;
 };
 
 }  // namespace stillwatch::distill

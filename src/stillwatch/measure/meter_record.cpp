@@ -2,10 +2,10 @@
 
 #include <format>
 #include <nlohmann/json.hpp>
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::measure {
 
-using Json = nlohmann::ordered_json;
 
 Json json_of(std::optional<double> value) { return value ? Json(*value) : Json(); }
 

@@ -1,1 +1,1 @@
-stillwatch_library(media PUBLIC stillwatch::image PRIVATE PkgConfig::StillwatchFFmpeg opencv_imgcodecs)
+stillwatch_library(media PUBLIC stillwatch::image PRIVATE PkgConfig::StillwatchFFmpeg opencv_imgcodecs CURL::libcurl)

@@ -31,13 +31,9 @@ bool is_text(AVCodecID codec) {
 }
 
 /// Whether it is a HEIC or AVIF picture in tiles, of which each is a stream by itself.
-bool is_tiled([[maybe_unused]] const AVFormatContext& format) {
-#if LIBAVFORMAT_VERSION_MAJOR >= 61
-  return std::ranges::count(std::span(format.stream_groups, format.nb_stream_groups), AV_STREAM_GROUP_PARAMS_TILE_GRID,
-                            &AVStreamGroup::type) > 0;
-#else
-  return false;
-#endif
+bool is_tiled(const AVFormatContext& format) {
+  return std::ranges::contains(std::span(format.stream_groups, format.nb_stream_groups),
+                               AV_STREAM_GROUP_PARAMS_TILE_GRID, &AVStreamGroup::type);
 }
 
 /// A name that was typed, and the same from a Mac, look alike and differ in their bytes.
@@ -69,8 +65,8 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
   std::string address = "file:" + input;                                     // and a colon is no protocol.
   const AVInputFormat* demuxer = nullptr;
   std::error_code failure;
-  if (is_url(input)) {
-    address = with_encoded_password(input);
+  if (const std::optional<Url> url = Url::parse(input)) {
+    address = url->with_secrets();
     settings["rtsp_transport"] = options.udp ? "udp" : "tcp";
     settings["allowed_media_types"] = "video";
     settings["analyzeduration"] = "1000000";

@@ -1,88 +1,176 @@
 #include "stillwatch/media/url.h"
 
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
 #include <cctype>
 #include <filesystem>
 #include <format>
-#include <regex>
+#include <memory>
+#include <ranges>
 
 #include "stillwatch/core/limits.h"
 
 namespace stillwatch::media {
 namespace {
 
-const std::string kSecretName = "(?:pass|pwd|pswd|psw|pw|loginpas|secret|token|key|auth|sig)[a-z]*=";
+using namespace std::string_view_literals;
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
 
-std::string percent_encoded(const std::string& text) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    encoded += std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : std::format("%{:02X}", c);
-  }
-  return encoded;
+constexpr size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+/// Parts of the names that cameras give to parameters which hold a secret.
+constexpr std::array kSecretNames = {"pass"sv,  "pw"sv,  "psw"sv,  "loginpas"sv, "secret"sv,
+                                     "token"sv, "key"sv, "auth"sv, "sig"sv};
+
+std::string lower_case(std::string_view text) {
+  return {std::from_range, text | std::views::transform([](unsigned char c) { return char(std::tolower(c)); })};
 }
 
-/// std::regex recurses on each character. What is this long is never opened.
-bool is_too_long(const std::string& input) { return input.size() > limits::kAddressBytes; }
+/// How many characters at the start are letters, digits or among `others`.
+size_t word_length(std::string_view text, std::string_view others) {
+  const auto belongs = [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || others.contains(c); };
+  return std::ranges::find_if_not(text, belongs) - text.begin();
+}
 
-/// A # would end the query, and an @ could be taken for the end of a user's password.
-std::string with_encoded_parameter(const std::string& url) {
-  static const std::regex raw("([?&]" + kSecretName + ")([^&]*[#@ ][^&]*)", std::regex::icase);
-  std::smatch parts;
-  if (!std::regex_search(url, parts, raw)) return url;
-  // In user:a&key=b@camera/path, it is all one password.
-  const std::string before = parts.prefix();
-  if (before.find('/', before.find("://") + 3) == std::string::npos) return url;
-  return before + parts[1].str() + percent_encoded(parts[2]) + parts.suffix().str();
+std::string percent_encoded(std::string_view text) {
+  if (text.empty()) return "";  // To libcurl, a length of 0 means that it should look for the end.
+  return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free).get();
+}
+
+/// Whether RFC 3986 allows it as it is.
+bool is_valid_password(std::string_view text) {
+  const auto is_hex = [&](size_t i) { return i < text.size() && std::isxdigit(static_cast<unsigned char>(text[i])); };
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '%' && !(is_hex(i + 1) && is_hex(i + 2))) return false;
+  }
+  return word_length(text, "%_.~!$&'()*+,;=:-") == text.size();
+}
+
+/// In host:554/path?mail=a@b, what lies between the colon and the @ is no password.
+bool is_port_and_query(std::string_view text) {
+  const size_t digits = text.find_first_not_of("0123456789");
+  return digits >= 1 && digits <= 5 && text[digits] == '/' && text.find_first_of("?=") != kNowhere;
+}
+
+/// Where the value of the first secret parameter after `from` starts.
+size_t find_secret(std::string_view text, size_t from) {
+  for (size_t equals = text.find('=', from); equals != kNowhere; equals = text.find('=', equals + 1)) {
+    const std::string_view before = text.substr(0, equals);
+    const std::string name = lower_case(before.substr(before.find_last_not_of(kLetters) + 1));
+    if (std::ranges::any_of(kSecretNames, [&](std::string_view part) { return name.contains(part); })) return equals + 1;
+  }
+  return kNowhere;
+}
+
+/// Cameras also take secrets in the path, as in /user=admin_password=secret_channel=1. Nothing says where such a value
+/// ends, so it is all up to the next parameter.
+template <class Change>
+std::string with_changed_secrets(std::string_view text, const Change& change) {
+  std::string changed;
+  size_t done = 0;
+  for (size_t start = find_secret(text, 0); start != kNowhere; start = find_secret(text, done)) {
+    changed += text.substr(done, start - done);
+    done = std::min(text.find('&', start), text.size());
+    changed += change(changed, text.substr(start, done - start));
+  }
+  return changed += text.substr(done);
+}
+
+/// Where the password would start in a URL such as rtsp:/admin:secret@camera or admin:secret@camera.
+size_t password_of_mistyped(std::string_view text) {
+  const auto after_user = [&](size_t start) {
+    const size_t end = start + word_length(text.substr(start), "_.-");
+    return end > start && text.substr(end).starts_with(':') ? end + 1 : kNowhere;
+  };
+  constexpr std::array kSchemes = {"rtsp"sv, "rtsps"sv, "rtmp"sv, "rtmps"sv, "http"sv, "https"sv};
+  size_t user = word_length(text, "_");
+  if (!std::ranges::contains(kSchemes, lower_case(text.substr(0, user)))) return after_user(0);
+  while (user < text.size() && word_length(text.substr(user, 1), "_") == 0) ++user;
+  return after_user(user) < text.rfind('@') ? after_user(user) : after_user(0);
 }
 
 }  // namespace
 
-bool is_url(const std::string& input) {
-  static const std::regex pattern(R"(^[A-Za-z][A-Za-z0-9+]*://)");
-  return std::regex_search(input.substr(0, 64), pattern);
+bool is_url(std::string_view input) {
+  const size_t length = word_length(input.substr(0, 61), "+");
+  return length > 0 && kLetters.contains(input.front()) && input.substr(length).starts_with("://");
+}
+
+// No parser of valid URLs can find a password that was pasted raw, so the credentials come off before libcurl sees it.
+Url Url::split(std::string_view typed) {
+  Url url;
+  url.scheme_ = typed.substr(0, typed.find(':'));
+  const std::string_view rest = typed.substr(url.scheme_.size() + "://"sv.size());
+  const std::string_view first = rest.substr(0, rest.find_first_of(":/?#["));
+  size_t at = rest.rfind('@');
+  const bool has_colon = at != kNowhere && at > first.size() && rest[first.size()] == ':';
+  const std::string_view password = has_colon ? rest.substr(first.size() + 1, at - first.size() - 1) : "";
+  if (has_colon && !is_port_and_query(password)) {
+    url.user_ = first;
+    url.password_ = is_valid_password(password) ? std::string(password) : percent_encoded(password);
+  } else if (at = first.rfind('@'); at != kNowhere) {
+    url.user_ = first.substr(0, at);
+  }
+  url.location_ = at == kNowhere ? rest : rest.substr(at + 1);
+  return url;
+}
+
+std::optional<Url> Url::parse(std::string_view typed) {
+  if (!is_url(typed)) return std::nullopt;
+  if (typed.size() > limits::kAddressBytes) return split(typed);  // It is never opened.
+  // A # in a secret would end the query, and an @ would be taken for the end of a password.
+  return split(with_changed_secrets(typed, [](std::string_view before, std::string_view secret) {
+    const bool in_query = "?&"sv.contains(before[before.find_last_not_of(kLetters, before.size() - 2)]);
+    if (!in_query || secret.find_first_of("#@ ") == kNowhere) return std::string(secret);
+    // In user:a&key=b@camera/path, it is all one password.
+    const Url start = split(before);
+    return start.location_.contains('/') && !start.host().empty() ? percent_encoded(secret) : std::string(secret);
+  }));
+}
+
+std::string Url::host() const {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  char* host = nullptr;
+  if (curl_url_set(parsed.get(), CURLUPART_URL, std::format("{}://{}", scheme_, location_).c_str(),
+                   CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) != CURLUE_OK ||
+      curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0) != CURLUE_OK) {
+    return "";
+  }
+  return CurlText(host, curl_free).get();
+}
+
+std::string Url::text(std::string_view password, std::string_view location) const {
+  return std::format("{}://{}{}{}{}{}", scheme_, user_.value_or(""), password_ ? ":" : "", password_ ? password : "",
+                     user_ ? "@" : "", location);
+}
+
+std::string Url::shown() const {
+  return text("***", with_changed_secrets(location_, [](std::string_view, std::string_view) { return "***"; }));
+}
+
+std::string Url::with_secrets() const { return text(password_.value_or(""), location_); }
+
+Url Url::with_credentials(std::string_view user, std::string_view password) const {
+  Url url = *this;
+  url.user_ = user.empty() ? user_.value_or("") : percent_encoded(user);
+  url.password_ = percent_encoded(password);
+  return url;
+}
+
+std::string Source::shown() const {
+  if (url_) return url_->shown();
+  const size_t at = path_.rfind('@');
+  const size_t password = password_of_mistyped(path_);
+  std::error_code unreadable;
+  if (at == kNowhere || password > at || std::filesystem::exists(path_, unreadable)) return path_;
+  return std::format("{}***{}", path_.substr(0, password), path_.substr(at));
 }
 
 std::string redacted(const std::string& input) {
-  if (is_too_long(input)) return std::format("an address of {} bytes", input.size());
-  // A URL that was mistyped, as in rtsp:/admin:secret@camera, is taken for a file's name, and still has its password.
-  static const std::regex mistyped(R"(^((?:(?:rtsp|rtmp|http)s?\W{1,4})?[\w.-]+:)[\s\S]*@)", std::regex::icase);
-  if (std::error_code unreadable; !is_url(input)) {
-    return std::filesystem::exists(input, unreadable) ? input : std::regex_replace(input, mistyped, "$1***@");
-  }
-  // Cameras also take secrets in the path, as in /user=admin_password=secret_channel=1. Nothing says where such a value
-  // ends, so all up to the next parameter goes.
-  static const std::regex parameter("(" + kSecretName + ")[^&]*", std::regex::icase);
-  static const std::regex password(R"(^(\w+://[^:/?#\[]*:)[^/]*@)");
-  const std::string rest = std::regex_replace(with_encoded_password(input), password, "$1***@");
-  return std::regex_replace(rest, parameter, "$1***");
-}
-
-std::string with_encoded_password(const std::string& typed) {
-  if (is_too_long(typed)) return typed;
-  std::string url = with_encoded_parameter(typed);
-  static const std::regex credentials(R"(^(\w+://[^:/?#\[]*:)([\s\S]*)(@[^@]*)$)");
-  static const std::regex valid(R"(^(?:[\w.~!$&'()*+,;=:-]|%[0-9A-Fa-f]{2})*$)");
-  static const std::regex port_and_path(R"(^\d{1,5}/.*[?=].*)");  // host:554/path?mail=a@b has no password
-  std::smatch parts;
-  if (!std::regex_match(url, parts, credentials)) return url;
-  const std::string password = parts[2];
-  if (std::regex_match(password, valid) || std::regex_match(password, port_and_path)) return url;
-  return parts[1].str() + percent_encoded(password) + parts[3].str();
-}
-
-std::string with_credentials(const std::string& url, const std::string& user, const std::string& password) {
-  static const std::regex start(R"(^(\w+://)(?:([^:/?#@]*)(?::[^/]*)?@)?)");
-  const std::string encoded = with_encoded_password(url);
-  std::smatch parts;
-  if (is_too_long(url) || !std::regex_search(encoded, parts, start)) return url;
-  return std::format("{}{}:{}@{}", parts[1].str(), user.empty() ? parts[2].str() : percent_encoded(user),
-                     percent_encoded(password), parts.suffix().str());
-}
-
-std::string host_of(const std::string& url) {
-  static const std::regex host(R"(^\w+://(?:[^/]*@)?(\[[^\]]*\]|[^:/?#]*))");
-  const std::string encoded = with_encoded_password(url);
-  std::smatch parts;
-  return !is_too_long(url) && std::regex_search(encoded, parts, host) ? parts[1].str() : "";
+  if (input.size() > limits::kAddressBytes) return std::format("an address of {} bytes", input.size());
+  return Source(input).shown();
 }
 
 }  // namespace stillwatch::media

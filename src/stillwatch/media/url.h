@@ -1,22 +1,67 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 namespace stillwatch::media {
 
-bool is_url(const std::string& input);
+bool is_url(std::string_view input);
 
-/// The input as it may be shown: a URL's password and secret parameters become "***".
+/// A URL that keeps its secrets: it converts to no text, and all that it gives but with_secrets() may be printed.
+class Url {
+ public:
+  Url() = default;
+
+  /// Nothing unless is_url(). People paste passwords such as p@ss:/#1 as they are, so one that could not be part of a
+  /// valid URL is percent-encoded; one that could is taken to be encoded already.
+  static std::optional<Url> parse(std::string_view typed);
+
+  const std::string& scheme() const { return scheme_; }
+  /// Without the port. Empty where there is none, as in FFmpeg's udp://:1234.
+  std::string host() const;
+  /// Its password and secret parameters are "***".
+  std::string shown() const;
+  /// Only for the library that connects.
+  std::string with_secrets() const;
+
+  /// With this user and password, taken letter for letter. An empty user keeps its own.
+  Url with_credentials(std::string_view user, std::string_view password) const;
+
+  bool operator==(const Url&) const = default;
+
+ private:
+  static Url split(std::string_view typed);
+  std::string text(std::string_view password, std::string_view location) const;
+
+  std::string scheme_;
+  std::optional<std::string> user_;
+  std::optional<std::string> password_;
+  /// From the host on, as it was typed: cameras are fussy, and what is stored about one is keyed on its text.
+  std::string location_;
+};
+
+/// Where video comes from: a URL, a device or a file. Like a Url, it keeps its secrets.
+class Source {
+ public:
+  Source() = default;
+  explicit Source(const std::string& typed) : url_(Url::parse(typed)), path_(url_ ? "" : typed) {}
+  explicit Source(Url url) : url_(std::move(url)) {}
+
+  const std::optional<Url>& url() const { return url_; }
+  /// Also hides the password of a URL that was mistyped, and so is taken for a file's name.
+  std::string shown() const;
+  /// Only for opening it.
+  std::string with_secrets() const { return url_ ? url_->with_secrets() : path_; }
+
+  bool operator==(const Source&) const = default;
+
+ private:
+  std::optional<Url> url_;
+  std::string path_;
+};
+
+/// An input as it may be shown.
 std::string redacted(const std::string& input);
-
-/// The URL as FFmpeg needs it. People paste passwords such as p@ss:/#1 as they are, so one that could not be part of a
-/// valid URL is percent-encoded; one that could is taken to be encoded already.
-std::string with_encoded_password(const std::string& typed);
-
-/// The URL with this user and password, taken letter for letter. An empty user keeps the URL's own.
-std::string with_credentials(const std::string& url, const std::string& user, const std::string& password);
-
-/// Without the port. Empty if it is no URL.
-std::string host_of(const std::string& url);
 
 }  // namespace stillwatch::media

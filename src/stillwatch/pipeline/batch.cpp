@@ -10,6 +10,7 @@
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/batch/results_folder.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
@@ -98,7 +99,7 @@ Lanes Batch::lanes(int threads, bool one_at_a_time) const {
 std::vector<std::string> Batch::run(const Lanes& lanes, const std::function<void(const Turn&)>& work,
                                     const Progress& progress) {
   const int count = static_cast<int>(inputs_.size());
-  std::vector<std::string> failures(count);
+  BadInputs bad(count);
   InOrder in_order;
   std::atomic<int> ended = 0;
   const Progress overall = [&](std::string_view name, double done, double total) {
@@ -108,19 +109,14 @@ std::vector<std::string> Batch::run(const Lanes& lanes, const std::function<void
     Turn turn{inputs_[i], count == 1 ? progress : overall, {}, std::bind_front(&InOrder::add, &in_order, i)};
     std::optional<ResultsFolder::Draft> draft;
     if (folder_) turn.write = std::bind_front(&ResultsFolder::Draft::add, &draft.emplace(*folder_, turn.input));
-    try {
-      work(turn);
-    } catch (const InputError& error) {
-      failures[i] = error.what();
-    }
+    const bool whole = bad.attempt(i, [&] { work(turn); });
     stop_if_cancelled(turn.input);
-    if (draft && failures[i].empty()) draft->commit();
+    if (draft && whole) draft->commit();
     ++ended;
     in_order.end(i);
   });
   if (folder_) folder_->flush();
-  std::erase(failures, "");
-  return failures;
+  return bad.failures();
 }
 
 }  // namespace stillwatch::pipeline

@@ -13,13 +13,13 @@
 #include "stillwatch/media/reader.h"
 #include "stillwatch/media/writer.h"
 #include "stillwatch/pipeline/discovery_footage.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::pipeline {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace discover;
-using Json = nlohmann::ordered_json;
 
 constexpr std::array<std::string_view, 2> kSplits = {"train", "val"};
 /// Across a longer gap, seeking is cheaper than decoding.

@@ -1,6 +1,5 @@
 #include "stillwatch/pipeline/flow_job.h"
 
-#include <spdlog/spdlog.h>
 
 #include <optional>
 
@@ -12,26 +11,9 @@
 #include "stillwatch/media/picture_limits.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/formats/flow_files.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::pipeline {
-namespace {
-
-/// Goes on past inputs that cannot be read. The last of those is thrown, and the others are logged.
-void for_each_input(size_t count, const std::function<void(size_t)>& read, const std::function<void(size_t)>& failed) {
-  std::optional<std::string> failure;
-  for (size_t i = 0; i < count; ++i) {
-    try {
-      read(i);
-    } catch (const InputError& error) {
-      if (failure) spdlog::error("{}", *failure);
-      failure = error.what();
-      failed(i);
-    }
-  }
-  if (failure) throw InputError("{}", *failure);
-}
-
-}  // namespace
 
 void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sink, const Progress& progress) {
   require(!job.inputs.empty(), "flow needs an input");
@@ -67,10 +49,13 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
       sink({++pairs, name, stills > 0 ? stills - 1 : frame->index, frame->time, size, statistics_of(*field), seconds});
     }
   };
-  for_each_input(inputs.size(), go_through, [&](size_t i) {
+  BadInputs bad(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (bad.attempt(i, [&] { go_through(i); })) continue;
     if (!media::is_still_name(inputs[i])) stills = 0;
     farneback.restart();
-  });
+  }
+  throw_if_any(bad.failures());
   if (pairs == 0) throw Error("{}: flow needs two frames of one size in a row", media::redacted(job.inputs.front()));
   if (files) files->commit();
 }

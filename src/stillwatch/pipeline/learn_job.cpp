@@ -1,6 +1,5 @@
 #include "stillwatch/pipeline/learn_job.h"
 
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +10,7 @@
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/camera/distillation.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -54,14 +54,9 @@ distill::PseudoLabels gather_lessons(const LearnJob& job, const std::vector<std:
       method.look(*frame, true);
     }
   };
-  for (const std::string& video : videos) {
-    try {
-      watch(video);
-    } catch (const InputError& error) {
-      if (videos.size() == 1) throw;
-      spdlog::warn("skipped: {}", error.what());
-    }
-  }
+  BadInputs bad(videos.size());
+  for (size_t i = 0; i < videos.size(); ++i) bad.attempt(i, [&] { watch(videos[i]); });
+  bad.skip();
   return distiller->lessons();
 }
 

@@ -79,9 +79,9 @@ std::vector<CameraConfig> Service::check(const ServeOptions& options) {
   const Config file = options.config();
   const Config config = Overlay::load(file.data).on_top_of(file);
   for (const CameraConfig& camera : config.cameras) {
-    const std::string& url = camera.settings.url;
-    require(media::is_url(url) || std::filesystem::exists(url), "{}\"url\" names {}, which does not exist",
-            camera.where, media::redacted(url));
+    const media::Source& source = camera.settings.url;
+    require(source.url() || std::filesystem::exists(source.with_secrets()), "{}\"url\" names {}, which does not exist",
+            camera.where, source.shown());
   }
   Networks networks(networks_with_names(config), options.progress);
   const PowerMonitor power(config.sensors, config.limits, networks);

@@ -27,7 +27,7 @@ constexpr float kTakenAlong = 0.6F;
 }  // namespace
 
 DetectorScheduler::DetectorScheduler(const detect::Detector& detector, Size picture, Size working)
-    : detector_(detector), picture_(picture), working_(working), credit_(std::numeric_limits<double>::max()) {}
+    : detector_(detector), picture_(picture), working_(working) {}
 
 double DetectorScheduler::price_of(int pixels) const {
   // Core-seconds, as measured for DETR on one desktop core. A user's network could cost anything, so it gets a price
@@ -83,19 +83,19 @@ Mosaic DetectorScheduler::survey() const {
 std::optional<Mosaic> DetectorScheduler::affordable(const std::vector<Window>& windows, double budget) const {
   Mosaic mosaic = survey_due_ ? survey() : Mosaic(windows, picture_, kMaxPixels);
   const double price = price_of(mosaic.size().area());
-  if (price <= credit_) return mosaic;
+  const double credit = credit_.tokens();
+  if (price <= credit) return mosaic;
   // A smaller look now beats a full one after a long wait, but not after a short one.
-  const bool soon_affordable = report_gap_ < 0.5 && (price - credit_ < budget * report_gap_ || credit_ < budget);
-  if (credit_ < price / 2 || soon_affordable || survey_due_ || detector_.fixed_size()) return std::nullopt;
-  return Mosaic(windows, picture_, static_cast<int>(credit_ / price * mosaic.size().area()));
+  const bool soon_affordable = report_gap_ < 0.5 && (price - credit < budget * report_gap_ || credit < budget);
+  if (credit < price / 2 || soon_affordable || survey_due_ || detector_.fixed_size()) return std::nullopt;
+  return Mosaic(windows, picture_, static_cast<int>(credit / price * mosaic.size().area()));
 }
 
 std::optional<Mosaic> DetectorScheduler::plan(const Tracks& tracks, const ClutterMap& clutter, double time,
                                       bool reported, double budget) {
   if (budget <= 0) return std::nullopt;
   const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kSurveyPixels));
-  credit_ = std::min(credit_ + budget * (time - credited_at_.value_or(time)), most);
-  credited_at_ = time;
+  credit_.refill(time, budget, most);
   if (reported) report_gap_ = time - std::exchange(reported_at_, time).value_or(time - report_gap_);
   // An answer is worth most in a frame that is reported, so a call waits for one if it is near.
   if (!reported && report_gap_ < 1.5) return std::nullopt;
@@ -111,7 +111,7 @@ std::optional<Mosaic> DetectorScheduler::plan(const Tracks& tracks, const Clutte
 
   std::optional<Mosaic> mosaic = affordable(windows, budget);
   if (!mosaic) return std::nullopt;
-  credit_ -= price_of(mosaic->size().area());
+  credit_.spend(price_of(mosaic->size().area()));
   if (std::exchange(survey_due_, false)) surveyed_at_ = time;
   return mosaic;
 }

@@ -6,6 +6,8 @@
 #include "stillwatch/track/mosaic.h"
 #include "stillwatch/track/clutter_map.h"
 #include "stillwatch/track/track.h"
+#include "stillwatch/core/token_bucket.h"
+#include <limits>
 
 namespace stillwatch::track {
 
@@ -36,8 +38,7 @@ class DetectorScheduler {
   const detect::Detector& detector_;
   Size picture_;
   Size working_;
-  double credit_;
-  std::optional<double> credited_at_;
+  TokenBucket credit_{std::numeric_limits<double>::max()};
   std::optional<double> reported_at_;
   double report_gap_ = 1;
   bool survey_due_ = true;

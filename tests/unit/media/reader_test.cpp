@@ -226,26 +226,5 @@ TEST_F(Reading, ReadsBackWhatTheWriterWrote) {
   EXPECT_LT(cv::norm(cv::mean(frames[4].picture->rgb()) - cv::Scalar(200, 160, 30)), 5);
 }
 
-TEST(Url, HidesEverySecret) {
-  EXPECT_EQ(redacted("rtsp://admin:p@ss:/#%21@cam:554/live"), "rtsp://admin:***@cam:554/live");
-  EXPECT_EQ(redacted("http://cam/snap?user=a&Password=p@ss:/#1&x=2"), "http://cam/snap?user=a&Password=***&x=2");
-  EXPECT_EQ(redacted("rtsp://admin:my-key=1@cam/live"), "rtsp://admin:***@cam/live");
-  EXPECT_EQ(redacted("rtsp://cam:554/live"), "rtsp://cam:554/live");
-  EXPECT_EQ(redacted("clips/a:b@c.mp4"), "clips/a:b@c.mp4");
-  EXPECT_EQ(redacted("rtsp:/admin:secret@cam/live"), "rtsp:/admin:***@cam/live");
-  EXPECT_EQ(redacted("admin:secret@cam/live"), "admin:***@cam/live");
-  EXPECT_EQ(redacted("rtsp://admin:secret@" + std::string(100'000, 'a')), "an address of 100020 bytes");
-}
-
-TEST(Url, EncodesOnlyPasswordsThatWereTypedRaw) {
-  EXPECT_EQ(with_encoded_password("rtsp://u:p@ss:/#%21@cam/a"), "rtsp://u:p%40ss%3A%2F%23%2521@cam/a");
-  EXPECT_EQ(with_encoded_password("rtsp://u:p%40ss@cam/a"), "rtsp://u:p%40ss@cam/a");
-  EXPECT_EQ(with_encoded_password("http://cam:80/a?mail=a@b"), "http://cam:80/a?mail=a@b");
-  EXPECT_EQ(with_encoded_password("http://u:p@cam/a?pwd=a@b#&x=1"), "http://u:p@cam/a?pwd=a%40b%23&x=1");
-  EXPECT_EQ(with_credentials("rtsp://u:old@cam/a", "", "%21"), "rtsp://u:%2521@cam/a");
-  EXPECT_EQ(with_credentials("rtsp://cam:554/a", "a@b", "c"), "rtsp://a%40b:c@cam:554/a");
-  EXPECT_EQ(host_of("rtsp://u:p@ss:/#@[::1]:554/a"), "[::1]");
-}
-
 }  // namespace
 }  // namespace stillwatch::media

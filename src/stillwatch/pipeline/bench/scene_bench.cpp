@@ -7,11 +7,11 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/measure/energy.h"
 #include "stillwatch/pipeline/evaluation/scene_scores.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::pipeline {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using measure::cell_of;
 using measure::json_of;
 

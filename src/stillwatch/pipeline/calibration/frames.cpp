@@ -1,6 +1,5 @@
 #include "stillwatch/pipeline/calibration/frames.h"
 
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/reader.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -59,15 +59,12 @@ std::vector<Views> sample_views(const FrameSampling& sampling, Size whole_size, 
   };
   for (size_t i = 0; i < sampling.inputs.size(); ++i) {
     const std::vector<std::string> files = media::expand_inputs({sampling.inputs[i]});
+    BadInputs bad(files.size());
     for (size_t f = 0; f < files.size(); ++f) {
       const int count = share_of(share_of(sampling.frames, i, sampling.inputs.size()), f, files.size());
-      try {
-        if (count > 0) read(files[f], count);
-      } catch (const InputError& error) {
-        if (files.size() == 1) throw;
-        spdlog::warn("skipped: {}", error.what());
-      }
+      if (count > 0) bad.attempt(f, [&] { read(files[f], count); });
     }
+    bad.skip();
   }
   return views;
 }

@@ -7,12 +7,12 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/core/versioned_json.h"
 
 namespace stillwatch::pipeline {
 namespace {
 
 using namespace discover;
-using Json = nlohmann::ordered_json;
 
 constexpr int kVersion = 1;
 
@@ -135,20 +135,12 @@ std::string groups_text(const Catalogue& catalogue) {
 }
 
 Catalogue parse_groups(const std::string& text, const std::filesystem::path& path) {
-  try {
-    check_json_bounds(text);
-    const Json file = Json::parse(text);
-    if (const int version = number_in(file.at("version")); version > kVersion) {
-      throw Error("a newer Stillwatch wrote it, in version {}; this one reads up to {}", version, kVersion);
-    }
-    Catalogue catalogue = catalogue_of(file);
+  Catalogue catalogue;
+  read_versioned_json(text, path, kVersion, [&](const Json& file) {
+    catalogue = catalogue_of(file);
     check_ids(catalogue);
-    return catalogue;
-  } catch (const Json::exception& error) {
-    throw Error("cannot read {}: {}", path.string(), error.what());
-  } catch (const Error& error) {
-    throw Error("cannot read {}: {}", path.string(), error.what());
-  }
+  });
+  return catalogue;
 }
 
 }  // namespace stillwatch::pipeline

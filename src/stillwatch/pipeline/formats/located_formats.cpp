@@ -134,19 +134,11 @@ class Coco final : public TextFormat {
 }  // namespace
 
 std::string json_line(const Located& located) {
-  std::vector<std::string> objects;
-  objects.reserve(located.objects.size());
-  for (const Object& object : located.objects) {
-    objects.push_back(std::format(R"({{"box":[{}],"source":"{}","label":{},"score":{:.4f},"track":{}}})",
-                                  four_numbers(object.box), name_of(object.source),
-                                  object.label ? json_string(*object.label) : "null", object.score,
-                                  track_or(object, "null")));
-  }
   std::string answering;
   if (located.by_student) answering = std::format(R"(,"answering":"{}")", *located.by_student ? "student" : "teacher");
   return std::format(R"({{"input":{},"frame":{},"time":{},"width":{},"height":{},"objects":[{}]{}}})",
                      json_string(located.input), located.frame, json_time(located.time), located.size.width,
-                     located.size.height, join(objects, ","), answering);
+                     located.size.height, join(located.objects | std::views::transform(object_json), ","), answering);
 }
 
 std::unique_ptr<TextFormat> text_format(const std::string& extension, const std::vector<std::string>& labels,

@@ -13,7 +13,6 @@
 namespace stillwatch::pipeline {
 namespace {
 
-using Json = nlohmann::ordered_json;
 
 double to_millionths(double value) { return std::round(value * 1e6) / 1e6; }
 

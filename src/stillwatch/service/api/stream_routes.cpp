@@ -58,7 +58,7 @@ class Stream {
     cameras_due_ = wall_seconds() + kCameraSeconds;
     Json list = Json::array();
     for (const CameraState& state : service_->site().states()) list.push_back(json_of(state));
-    std::string text = text_of(list);
+    std::string text = json_text(list);
     return std::exchange(cameras_, text) == text ? "" : std::format("event: cameras\ndata: {}\n\n", text);
   }
 

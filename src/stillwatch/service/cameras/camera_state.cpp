@@ -4,7 +4,6 @@
 
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/config/camera_keys.h"
-#include "stillwatch/service/store/records.h"
 
 namespace stillwatch::service {
 namespace {
@@ -26,7 +25,7 @@ Json json_of(const CameraState& state) {
                {"reason", text_or_null(state.reason)},
                {"since", rounded(state.since, 3)},
                {"id", config.id},
-               {"url", media::redacted(config.settings.url)},
+               {"url", config.settings.url.shown()},
                {"added", config.added},
                {"time", if_seen(rounded(state.time, 3))},
                {"width", if_seen(state.located.size.width)},
@@ -45,7 +44,7 @@ Json json_of(const CameraState& state) {
                {"failures", state.failures},
                {"stages", Json::object()},
                {"layout", json_of(config.layout, config.fixed_privacy)}};
-  for (const Object& object : state.located.objects) json["objects"].push_back(service::json_of(object));
+  for (const Object& object : state.located.objects) json["objects"].push_back(Json::parse(object_json(object)));
   for (const events::Zone& zone : config.layout.zones) json["zones"][zone.name] = state.tracks_in(zone.name);
   for (const events::Line& line : config.layout.lines) {
     for (const std::string& way : line.directions) json["lines"][line.name][way] = state.crossings_of(line.name, way);

@@ -10,7 +10,7 @@
 #include "stillwatch/events/event.h"
 #include "stillwatch/image/picture.h"
 #include "stillwatch/service/cameras/networks.h"
-#include "stillwatch/service/json.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 

@@ -32,7 +32,7 @@ class DetectorShare::CameraSeat final : public Seat {
     share_.settle();
     const double most = *std::ranges::max(share_.uses_, {}, [](const double* use) { return *use; });
     const double reserve = most > 0 ? use_ / most * share_.budget_ * kSavingSeconds / 2 : 0;
-    if (share_.free_permits_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_ < reserve) return nullptr;
+    if (share_.free_permits_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_.tokens() < reserve) return nullptr;
     --share_.free_permits_;
     return {&share_, [](DetectorShare* share) {
               const std::lock_guard returning(share->mutex_);
@@ -69,7 +69,7 @@ class DetectorShare::CameraSeat final : public Seat {
       const double cost = (wall_seconds() - started_) * share_.threads_;
       const std::lock_guard lock(share_.mutex_);
       share_.settle();
-      share_.credit_ -= cost;
+      share_.credit_.spend(cost);
       seat_.use_ += cost;
       ++share_.may_start_;
       share_.freed_.notify_all();
@@ -101,9 +101,7 @@ void DetectorShare::set_budget(double cores) {
 }
 
 void DetectorShare::settle() {
-  const double seconds = wall_seconds() - settled_at_;
-  settled_at_ += seconds;
-  credit_ = std::min(credit_ + budget_ * seconds, budget_ * kSavingSeconds);
+  const double seconds = credit_.refill(wall_seconds(), budget_, budget_ * kSavingSeconds);
   const double kept = std::exp(-seconds / kMemorySeconds);
   for (double* use : uses_) *use *= kept;
 }

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "stillwatch/detect/detector.h"
+#include "stillwatch/core/token_bucket.h"
+#include <limits>
 
 namespace stillwatch::service {
 
@@ -44,8 +46,7 @@ class DetectorShare {
   int64_t asked_ = 0;
   int64_t may_start_;
   double budget_ = 1;
-  double credit_ = 0;
-  double settled_at_ = 0;
+  TokenBucket credit_{std::numeric_limits<double>::max()};
   /// Each seat's recent use, in core-seconds.
   std::set<double*> uses_;
 };

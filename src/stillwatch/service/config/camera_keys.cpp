@@ -71,18 +71,19 @@ events::Line line_of(const Section& section) {
   return line;
 }
 
-std::string url_of(const Section& section) {
-  const std::string url = section.secret("url").value_or("");
-  if (url.empty()) section.fail("url", "is missing");
+media::Source source_of(const Section& section) {
+  const std::string typed = section.secret("url").value_or("");
+  if (typed.empty()) section.fail("url", "is missing");
   const std::optional<std::string> password = section.secret("password");
-  if (!media::is_url(url)) {
+  const std::optional<media::Url> url = media::Url::parse(typed);
+  if (!url) {
     // A mistyped URL would otherwise be shown as a file's name, with its password.
-    const bool has_credentials = url.find(':') < url.find('@') && url.find('@') != std::string::npos;
+    const bool has_credentials = typed.contains('@') && typed.find(':') < typed.find('@');
     if (password || has_credentials) section.fail("url", "must start like rtsp:// or http://");
-    return section.resolve(url);
+    return media::Source(section.resolve(typed).string());
   }
   if (section.has("username") && !password) section.fail("username", "needs a password");
-  return password ? media::with_credentials(url, section.text("username").value_or(""), *password) : url;
+  return media::Source(password ? url->with_credentials(section.text("username").value_or(""), *password) : *url);
 }
 
 Json points_of(const std::vector<Point>& points) {
@@ -108,7 +109,7 @@ Section::Keys camera_keys() {
 CameraConfig read_camera(const Section& section, ReadFor purpose) {
   CameraSettings s;
   if (section.has("name")) s.name = section.name("name");
-  s.url = purpose == ReadFor::serving ? url_of(section) : section.text("url").value_or("");
+  s.url = purpose == ReadFor::serving ? source_of(section) : media::Source(section.text("url").value_or(""));
   s.udp = section.flag("udp").value_or(s.udp);
   s.hwaccel = section.text("hwaccel").value_or("");
   s.timeout = section.number("timeout", 0.5, 600).value_or(s.timeout);
@@ -149,7 +150,7 @@ events::Layout read_layout(const Section& section, const std::string& zones_key,
 }
 
 std::string summary_of(const CameraConfig& camera) {
-  return text_of({{"name", camera.settings.name}, {"id", camera.id}, {"url", media::redacted(camera.settings.url)}});
+  return json_text({{"name", camera.settings.name}, {"id", camera.id}, {"url", camera.settings.url.shown()}});
 }
 
 Json json_of(const events::Layout& layout, size_t fixed_privacy) {

@@ -50,9 +50,9 @@ void Config::add(CameraConfig camera) {
     return std::ranges::count(cameras, id_of(name), &CameraConfig::id) > 0;
   };
   std::string& name = camera.settings.name;
-  const std::string& url = camera.settings.url;
+  const media::Source& source = camera.settings.url;
   if (name.empty()) {
-    std::string base = media::is_url(url) ? media::host_of(url) : std::filesystem::path(url).stem().string();
+    std::string base = source.url() ? source.url()->host() : std::filesystem::path(source.shown()).stem().string();
     if (base.empty()) base = "camera";
     name = base;
     // The channels of a recorder share its host.

@@ -9,6 +9,7 @@
 #include "stillwatch/events/rules.h"
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/service/names.h"
+#include "stillwatch/media/url.h"
 
 // What a configuration file says. docs/serve.md describes each key.
 namespace stillwatch::service {
@@ -16,8 +17,7 @@ namespace stillwatch::service {
 /// What a camera must start again for, when it changes.
 struct CameraSettings {
   std::string name;
-  /// With its password: show it only through media::redacted().
-  std::string url;
+  media::Source url;
   bool udp = false;
   std::string hwaccel;
   double timeout = 10;
@@ -122,7 +122,7 @@ struct MqttConfig {
 
 struct WebhookConfig {
   /// Often a secret in itself: show only its host.
-  std::string url;
+  media::Url url;
   std::string token;
   bool alarms_only = false;
   std::vector<events::Kind> kinds;

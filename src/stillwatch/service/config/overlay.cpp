@@ -1,7 +1,6 @@
 #include "stillwatch/service/config/overlay.h"
 
 #include <nlohmann/json.hpp>
-#include <regex>
 
 #include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
@@ -9,6 +8,9 @@
 #include "stillwatch/core/limits.h"
 #include "stillwatch/service/config/camera_keys.h"
 #include "stillwatch/service/store/data_folder.h"
+#include "stillwatch/core/versioned_json.h"
+#include <algorithm>
+#include <array>
 
 namespace stillwatch::service {
 namespace {
@@ -17,12 +19,21 @@ constexpr int kVersion = 1;
 constexpr const char* kFileName = "cameras.json";
 constexpr size_t kMaxAddedCameras = 256;
 
+bool is_camera_address(std::string_view text) {
+  constexpr std::string_view kDevice = "/dev/video";
+  if (text.starts_with(kDevice)) {
+    return text != kDevice && text.find_first_not_of("0123456789", kDevice.size()) == std::string_view::npos;
+  }
+  const std::optional<media::Url> url = media::Url::parse(text);
+  constexpr std::array kSchemes = {"rtsp", "rtsps", "rtmp", "rtmps", "http", "https"};
+  return url && std::ranges::contains(kSchemes, url->scheme()) && !text.ends_with("://");
+}
+
 CameraConfig camera_of(const Json& settings) {
   const Document document = Document::from_json(settings);
   const Section section(document, open_camera_keys());
   // Anything else would let a client read the machine's files.
-  static const std::regex allowed(R"((rtsps?|rtmps?|https?)://.+|/dev/video\d+)");
-  if (!std::regex_match(section.text("url").value_or(""), allowed)) {
+  if (!is_camera_address(section.text("url").value_or(""))) {
     section.fail("url", "must start with rtsp://, rtsps://, rtmp://, http:// or https://, or be a /dev/video device");
   }
   CameraConfig camera = read_camera(section, ReadFor::serving);
@@ -36,21 +47,13 @@ Overlay Overlay::load(const std::filesystem::path& data) {
   const std::filesystem::path file = data / kFileName;
   Overlay overlay;
   if (!std::filesystem::exists(file)) return overlay;
-  try {
-    const std::string text = read_text(file, limits::kSettingsBytes);
-    check_json_bounds(text);
-    const Json saved = Json::parse(text);
-    if (saved.at("version").get<double>() > kVersion) throw Error("it was written by a newer Stillwatch");
+  read_versioned_json(read_text(file, limits::kSettingsBytes), file, kVersion, [&](const Json& saved) {
     for (const Json& settings : saved.at("cameras")) {
       camera_of(settings);
-      overlay.cameras_.push_back(text_of(settings));
+      overlay.cameras_.push_back(json_text(settings));
     }
     for (const auto& [camera, layout] : saved.at("layouts").items()) overlay.set_layout(camera, layout);
-  } catch (const Json::exception&) {
-    throw Error("{}: it is damaged", file.string());  // The parser's text would quote it, passwords and all.
-  } catch (const Error& error) {
-    throw Error("{}: {}", file.string(), error.what());
-  }
+  });
   return overlay;
 }
 
@@ -58,7 +61,7 @@ void Overlay::save(const std::filesystem::path& data) const {
   Json saved = {{"version", kVersion}, {"cameras", Json::array()}, {"layouts", Json::object()}};
   for (const std::string& settings : cameras_) saved["cameras"].push_back(Json::parse(settings));
   for (const auto& [camera, layout] : layouts_) saved["layouts"][camera] = json_of(layout, 0);
-  write_private_file(data / kFileName, text_of(saved) + "\n");
+  write_private_file(data / kFileName, json_text(saved) + "\n");
 }
 
 Config Overlay::on_top_of(Config config) const {
@@ -84,7 +87,7 @@ std::string Overlay::add_camera(const Json& settings, const Config& current) {
   const std::string& name = trial.cameras.back().settings.name;
   Json named = settings;
   named["name"] = name;
-  cameras_.push_back(text_of(named));
+  cameras_.push_back(json_text(named));
   return name;
 }
 

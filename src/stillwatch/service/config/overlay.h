@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "stillwatch/service/config/config.h"
-#include "stillwatch/service/json.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 

@@ -69,10 +69,11 @@ std::optional<MqttConfig> read_mqtt(const Section& top) {
 }
 
 WebhookConfig read_webhook(const Section& section) {
-  WebhookConfig hook{section.secret("url").value_or(""), section.secret("token").value_or("")};
-  if (!hook.url.starts_with("http://") && !hook.url.starts_with("https://")) {
+  const std::optional<media::Url> url = media::Url::parse(section.secret("url").value_or(""));
+  if (!url || (url->scheme() != "http" && url->scheme() != "https")) {
     section.fail("url", "must start with http:// or https://");
   }
+  WebhookConfig hook{*url, section.secret("token").value_or("")};
   hook.alarms_only = section.flag("alarms_only").value_or(hook.alarms_only);
   hook.kinds = kinds_of(section);
   hook.retries = section.whole_number("retries", 0, 20).value_or(hook.retries);

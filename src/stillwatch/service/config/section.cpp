@@ -49,7 +49,7 @@ Section::Section(const Document& document, const Json& table, std::string path, 
     : document_(&document), table_(&table), path_(std::move(path)) {
   require(table.is_object(), "{}expected a table of settings, with keys such as \"{}\"", where(), keys.front());
   for (const auto& [key, value] : table.items()) {
-    require(std::ranges::count(keys, key) > 0, "{}unknown key {}{}", where(key), text_of(key.substr(0, kMaxNameBytes)),
+    require(std::ranges::count(keys, key) > 0, "{}unknown key {}{}", where(key), json_text(key.substr(0, kMaxNameBytes)),
             suggestion(key, keys));
   }
 }
@@ -171,7 +171,7 @@ std::vector<int> Section::choices(const std::string& key, const Keys& words) con
   for (const std::string& word : texts(key)) {
     const auto found = std::ranges::find(words, word);
     if (found == words.end()) {
-      fail(key, std::format("takes {}, not {}{}", join(words, ", "), text_of(word), suggestion(word, words)));
+      fail(key, std::format("takes {}, not {}{}", join(words, ", "), json_text(word), suggestion(word, words)));
     }
     chosen.push_back(static_cast<int>(found - words.begin()));
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "stillwatch/service/json.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 

@@ -56,7 +56,7 @@ Json Request::json() const {
   return value;
 }
 
-Response Response::json(const Json& value, int status) { return {status, "application/json", text_of(value) + "\n"}; }
+Response Response::json(const Json& value, int status) { return {status, "application/json", json_text(value) + "\n"}; }
 
 Response Response::error(int status, const std::string& reason) { return json({{"error", reason}}, status); }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "stillwatch/core/error.h"
-#include "stillwatch/service/json.h"
+#include "stillwatch/core/json.h"
 
 // The service's own requests and responses, which keep cpp-httplib out of all files but server.cpp.
 namespace stillwatch::service::http {

@@ -34,7 +34,7 @@ std::string state_payload(const CameraState& camera) {
     for (const std::string& way : line.directions)
       json["lines"][key_of(line, way)] = camera.crossings_of(line.name, way);
   }
-  return text_of(json);
+  return json_text(json);
 }
 
 std::string discovery_payload(const CameraPlan& camera, const Topics& topics, const std::string& status_topic) {
@@ -81,7 +81,7 @@ std::string discovery_payload(const CameraPlan& camera, const Topics& topics, co
   }
   if (!rules.empty()) add("alarm", "event", "Alarm", {{"state_topic", topics.alarm}, {"event_types", rules}});
 
-  return text_of(
+  return json_text(
       {{"device",
         {{"identifiers", {topics.device}}, {"name", camera.config.settings.name}, {"manufacturer", "Stillwatch"}}},
        {"origin", {{"name", "Stillwatch"}, {"sw_version", STILLWATCH_VERSION}}},
@@ -94,7 +94,7 @@ std::string removal_payload(const std::string& before, const std::string& after)
   for (const auto& [key, component] : earlier.at("components").items()) {
     payload["components"].emplace(key, Json{{"platform", component.at("platform")}});
   }
-  return text_of(payload);
+  return json_text(payload);
 }
 
 }  // namespace stillwatch::service

@@ -89,7 +89,7 @@ void Mqtt::publish_event(const Announcement& event) {
   Json alarm = Json::parse(event.record);
   for (const Json& rule : Json(alarm.at("alarms"))) {
     alarm["event_type"] = rule;
-    broker_.publish(topics.alarm, text_of(alarm), false);
+    broker_.publish(topics.alarm, json_text(alarm), false);
   }
 }
 

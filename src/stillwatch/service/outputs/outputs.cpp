@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "stillwatch/media/url.h"
 
 namespace stillwatch::service {
 
@@ -24,7 +23,7 @@ void Outputs::describe(ServiceStatus& status) const {
   const std::lock_guard lock(mutex_);
   if (mqtt_) status.mqtt = {mqtt_->connected(), mqtt_->lost()};
   for (const Webhook& hook : webhooks_) {
-    status.webhooks.push_back({media::host_of(hook.config().url), hook.delivered(), hook.lost()});
+    status.webhooks.push_back({hook.config().url.host(), hook.delivered(), hook.lost()});
   }
 }
 

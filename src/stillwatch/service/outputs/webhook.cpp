@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <format>
 
-#include "stillwatch/media/url.h"
 
 namespace stillwatch::service {
 
@@ -22,7 +21,7 @@ class Webhook::Client {
                                       config.token.empty() ? "Expect:" : "Authorization: Bearer " + config.token}) {
       headers_.reset(curl_slist_append(headers_.release(), header.c_str()));
     }
-    curl_easy_setopt(easy_.get(), CURLOPT_URL, media::with_encoded_password(config.url).c_str());
+    curl_easy_setopt(easy_.get(), CURLOPT_URL, config.url.with_secrets().c_str());
     curl_easy_setopt(easy_.get(), CURLOPT_HTTPHEADER, headers_.get());
     curl_easy_setopt(easy_.get(), CURLOPT_USERAGENT, "stillwatch");
     curl_easy_setopt(easy_.get(), CURLOPT_NOSIGNAL, 1L);
@@ -83,7 +82,7 @@ bool Webhook::deliver(Client& client, const Announcement& event, const std::stop
     if (stop.stop_requested()) return !failure;
     if (std::exchange(failing_, failure.has_value()) != failure.has_value()) {
       spdlog::log(failure ? spdlog::level::warn : spdlog::level::info, "the webhook at {} {}",
-                  media::host_of(config_.url), failure ? "failed: " + failure->cause : "works again");
+                  config_.url.host(), failure ? "failed: " + failure->cause : "works again");
     }
     if (!failure || !failure->may_pass || retry == config_.retries) return !failure;
     stopped.wait_for(lock, stop, std::chrono::milliseconds(std::min(500 << retry, 30000)), [] { return false; });

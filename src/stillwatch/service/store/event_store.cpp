@@ -8,7 +8,7 @@
 #include <fstream>
 
 #include "stillwatch/core/error.h"
-#include "stillwatch/service/store/records.h"
+#include "stillwatch/events/record.h"
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -55,7 +55,7 @@ int64_t series_of(SQLite::Database& database, const events::Event& event) {
 }  // namespace
 
 Announcement Announcement::of(const events::Event& event, std::optional<int64_t> id, bool has_snapshot) {
-  return {id, event.camera, event.kind, !event.alarms.empty(), record_of(event, id, has_snapshot)};
+  return {id, event.camera, event.kind, !event.alarms.empty(), events::record_of(event, id, has_snapshot)};
 }
 
 EventStore::EventStore(fs::path file) : file_(std::move(file)) {

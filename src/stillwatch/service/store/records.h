@@ -1,18 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <string_view>
 
-#include "stillwatch/events/event.h"
-#include "stillwatch/service/json.h"
 
-// Events and objects as every output shows them.
+// An event's record in the forms that people read.
 namespace stillwatch::service {
-
-/// `id` is nothing for an event that could not be stored.
-std::string record_of(const events::Event& event, std::optional<int64_t> id, bool has_snapshot);
-
-Json json_of(const Object& object);
 
 /// For a person at a terminal.
 std::string sentence_of(const std::string& record);

@@ -7,6 +7,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/scene/model.h"
+#include "stillwatch/core/versioned_json.h"
 
 namespace stillwatch::service {
 namespace {
@@ -37,10 +38,9 @@ Json json_of(const std::optional<LabelSet::Model>& model) {
 
 LabelSet LabelSet::load(const std::filesystem::path& file) {
   if (!std::filesystem::exists(file)) return {};
-  try {
-    const Json saved = Json::parse(read_file(file));
-    if (saved.at("version").get<int>() > kVersion) throw Error("{} was written by a newer Stillwatch", file.string());
-    LabelSet label_set{.states = saved.at("states"),
+  LabelSet label_set;
+  read_versioned_json(read_file(file), file, kVersion, [&](const Json& saved) {
+    label_set = {.states = saved.at("states"),
                   .candidate = model_of(saved.at("candidate")),
                   .current = model_of(saved.at("current")),
                   .previous = model_of(saved.at("previous")),
@@ -49,10 +49,8 @@ LabelSet LabelSet::load(const std::filesystem::path& file) {
     for (const Json& frame : saved.at("frames")) {
       label_set.frames.push_back({frame.at("id"), frame.at("time"), frame.at("state"), frame.at("label_id")});
     }
-    return label_set;
-  } catch (const Json::exception& error) {
-    throw Error("{} is damaged: {}", file.string(), error.what());
-  }
+  });
+  return label_set;
 }
 
 void LabelSet::save(const std::filesystem::path& file) const {
@@ -65,7 +63,7 @@ void LabelSet::save(const std::filesystem::path& file) const {
     saved["frames"].push_back(
         {{"id", frame.id}, {"time", rounded(frame.time, 3)}, {"state", frame.state}, {"label_id", frame.label_id}});
   }
-  write_file(file, text_of(saved) + "\n");
+  write_file(file, json_text(saved) + "\n");
 }
 
 void LabelSet::set_states(std::vector<std::string> names, const std::map<std::string, std::string>& renamed) {

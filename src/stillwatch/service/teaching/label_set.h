@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "stillwatch/core/region.h"
-#include "stillwatch/service/json.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 
