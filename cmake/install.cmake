@@ -4,15 +4,16 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 get_property(libraries GLOBAL PROPERTY STILLWATCH_LIBRARIES)
-list(REMOVE_ITEM libraries stillwatch_service stillwatch_reports)
-install(TARGETS ${libraries} EXPORT stillwatch INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(CODE "
-  set(sources \"${PROJECT_SOURCE_DIR}/src\")
-  set(destination \"${CMAKE_INSTALL_INCLUDEDIR}\")
-  include(\"${CMAKE_CURRENT_LIST_DIR}/install_headers.cmake\")")
+# The first set needs none of FFmpeg, OpenCV and ONNX Runtime, so that a program which links only those needs none either.
+set(numeric stillwatch_core stillwatch_config stillwatch_flow stillwatch_fit)
+list(REMOVE_ITEM libraries ${numeric} stillwatch_service stillwatch_reports)
+install(TARGETS ${numeric} EXPORT numeric FILE_SET HEADERS)
+install(TARGETS ${libraries} EXPORT vision FILE_SET HEADERS)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/stillwatch)
-install(EXPORT stillwatch NAMESPACE stillwatch:: FILE targets.cmake DESTINATION ${package})
+foreach(set numeric vision)
+  install(EXPORT ${set} NAMESPACE stillwatch:: FILE ${set}-targets.cmake DESTINATION ${package})
+endforeach()
 write_basic_package_version_file(stillwatch-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/stillwatch-config.cmake cmake/libraries.cmake ${PROJECT_BINARY_DIR}/stillwatch-config-version.cmake
   DESTINATION ${package})

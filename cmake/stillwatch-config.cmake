@@ -1,15 +1,37 @@
-# find_package(stillwatch) gives a target for each folder of headers: stillwatch::pipeline, stillwatch::flow and so on.
-function(stillwatch_import)
+# find_package(stillwatch) gives a target for each folder of the library: stillwatch::pipeline, stillwatch::flow and so on.
+# With no COMPONENTS, it gives those whose own libraries are found. With some, it looks only for what they need.
+block(SCOPE_FOR VARIABLES POLICIES PROPAGATE stillwatch_FOUND stillwatch_NOT_FOUND_MESSAGE)
+  cmake_policy(VERSION 4.4)
   # `make install` keeps the libraries that Stillwatch was built with in an environment of their own.
-  cmake_path(SET own NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../stillwatch")
+  cmake_path(SET own NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../../stillwatch")
   if(EXISTS "${own}/conda-meta")
     list(PREPEND CMAKE_PREFIX_PATH "${own}")
   endif()
-  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/libraries.cmake")
-  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/targets.cmake")
-  if(EXISTS "${own}/conda-meta")
-    # Its C++ library among them, which may be newer than that of the caller's compiler.
-    target_link_directories(stillwatch::core INTERFACE "${own}/lib")
+  include("${CMAKE_CURRENT_LIST_DIR}/libraries.cmake")
+
+  set(beyond_numeric ${stillwatch_FIND_COMPONENTS})
+  list(REMOVE_ITEM beyond_numeric core config flow fit)
+  stillwatch_find_numeric_libraries(missing)
+  if(NOT missing)
+    include("${CMAKE_CURRENT_LIST_DIR}/numeric-targets.cmake")
+    if(EXISTS "${own}/conda-meta")
+      # Its C++ library among them, which may be newer than that of the caller's compiler.
+      target_link_directories(stillwatch::core INTERFACE "${own}/lib")
+    endif()
+    if(beyond_numeric OR NOT stillwatch_FIND_COMPONENTS)
+      stillwatch_find_vision_libraries(missing)
+      if(NOT missing)
+        include("${CMAKE_CURRENT_LIST_DIR}/vision-targets.cmake")
+      elseif(NOT stillwatch_FIND_QUIETLY)
+        message(STATUS "Stillwatch has only core, config, flow and fit, since these were not found: ${missing}")
+      endif()
+    endif()
   endif()
-endfunction()
-stillwatch_import()
+
+  foreach(component core ${stillwatch_FIND_COMPONENTS})
+    if(NOT TARGET stillwatch::${component} AND (component STREQUAL core OR stillwatch_FIND_REQUIRED_${component}))
+      set(stillwatch_FOUND FALSE)
+      set(stillwatch_NOT_FOUND_MESSAGE "There is no stillwatch::${component}. Libraries that were not found: ${missing}")
+    endif()
+  endforeach()
+endblock()

@@ -49,6 +49,11 @@ function(stillwatch_library name)
   set_property(GLOBAL APPEND PROPERTY STILLWATCH_LIBRARIES stillwatch_${name})
 endfunction()
 
+# The headers of stillwatch::NAME that are installed: those that the manual and examples/ show, and what they include.
+function(stillwatch_public_headers name)
+  target_sources(stillwatch_${name} PUBLIC FILE_SET HEADERS BASE_DIRS ${STILLWATCH_ROOT}/src FILES ${ARGN})
+endfunction()
+
 # Makes the current folder the test program NAME_test. Further arguments are what it links besides stillwatch::NAME.
 function(stillwatch_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

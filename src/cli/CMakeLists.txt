@@ -10,4 +10,4 @@ stillwatch_compile_apart(FILES cli11.cpp)
 target_compile_options(stillwatch PRIVATE --embed-dir=${PROJECT_SOURCE_DIR})
 
 get_property(libraries GLOBAL PROPERTY STILLWATCH_LIBRARIES)
-target_link_libraries(stillwatch PRIVATE ${libraries} CLI11::CLI11 indicators::indicators)
+target_link_libraries(stillwatch PRIVATE ${libraries} spdlog::spdlog CLI11::CLI11 indicators::indicators)

@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "stillwatch/pipeline/batch.h"
+#include "cli/version_1_settings.h"
 
 namespace stillwatch::cli {
 
@@ -16,14 +17,15 @@ class BatchArguments {
   /// `files_help` says which files --output takes.
   void declare(Arguments& arguments, const std::string& files_help);
 
-  pipeline::BatchOptions options() const;
+  /// `fields` are the command's options, as the command line left them.
+  pipeline::BatchOptions options(const config::Fields& fields, const config::Values& version_1_defaults) const;
   /// The outputs that are not a folder.
   std::vector<std::filesystem::path> files() const;
 
  private:
   std::vector<std::string> outputs_;
   std::string shard_ = "0/1";
-  std::function<GivenOptions()> given_;
+  std::function<TypedOptions()> typed_;
 };
 
 }  // namespace stillwatch::cli

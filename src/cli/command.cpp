@@ -6,8 +6,58 @@
 
 #include "cli/terminal.h"
 #include "stillwatch/core/thread_pool.h"
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+#include "stillwatch/core/error.h"
 
 namespace stillwatch::cli {
+namespace {
+
+Region parse_region(const std::string& flag, std::string text) {
+  std::ranges::replace(text, ',', ' ');
+  std::istringstream words(text);
+  const std::vector<float> numbers(std::istream_iterator<float>(words), {});
+  require(words.eof(), "{} takes numbers with commas between, such as 0,0,0.5,0.1", flag);
+  return Region::from_numbers(numbers);
+}
+
+/// `value` is a bool, or an optional one.
+template <class T>
+void add_switch(CLI::App& app, const config::Field& field, T& value) {
+  const std::string on_flag = flag_of(field.name);
+  const std::string off_flag = flag_of("no_" + field.name);
+  const auto add = [&](const std::string& flag, bool meaning, const std::string& help) {
+    const auto set = [&value, meaning](bool said) { value = said == meaning; };
+    return app.add_flag_function(flag, [set](int64_t count) { set(count > 0); }, help);
+  };
+  const bool is_on = value == true;
+  CLI::Option* first = add(is_on ? off_flag : on_flag, !is_on, field.help);
+  if (!field.group.empty()) first->group(field.group);
+  if (field.scope == config::Scope::none) return;
+  // A configuration file may have said the opposite.
+  add(is_on ? on_flag : off_flag, is_on, "The opposite")->excludes(first)->group(first->get_group());
+}
+
+}  // namespace
+
+std::string flag_of(std::string name) {
+  std::ranges::replace(name, '_', '-');
+  return "--" + name;
+}
+
+std::vector<std::string> names_given(const config::Fields& fields, const TypedOptions& typed) {
+  std::vector<std::string> names;
+  for (const config::Field& field : fields) {
+    if (typed.contains(flag_of(field.name)) || typed.contains(flag_of("no_" + field.name))) names.push_back(field.name);
+  }
+  return names;
+}
+
+void use_terminal_defaults(nets::RuntimeOptions& options) {
+  options.threads = available_cores();
+  options.progress = show_progress;
+}
 
 std::map<std::string, CommandEntry>& commands() {
   static std::map<std::string, CommandEntry> entries;
@@ -50,44 +100,56 @@ Option Arguments::flag(const std::string& name, bool& value, const std::string& 
   return Option(app_.add_flag(name, value, help));
 }
 
-Option Arguments::choose(const std::string& name, const std::map<std::string, std::function<void()>>& setters,
-                         const std::string& current, const std::string& help) {
-  std::vector<std::string> words;
-  words.reserve(setters.size());
-  for (const auto& [word, setter] : setters) words.push_back(word);
-  const auto set = [setters](const std::string& word) { setters.at(word)(); };
-  return Option(app_.add_option_function<std::string>(name, set, help)->default_str(current)).one_of(words);
+void Arguments::add(const config::Fields& fields) {
+  for (const config::Field& field : fields) add(field);
+}
+
+void Arguments::add(const config::Field& field) {
+  const std::string flag = flag_of(field.name);
+  const auto declare = [&]<class T>(const T& value) -> std::optional<Option> {
+    if constexpr (std::is_same_v<T, bool*> || std::is_same_v<T, std::optional<bool>*>) {
+      add_switch(app_, field, *value);
+      return std::nullopt;
+    } else if constexpr (std::is_same_v<T, config::Choice>) {
+      CLI::Option* option = app_.add_option_function<std::string>(flag, value.set, field.help);
+      return Option(option->default_str(value.get())).one_of(value.words);
+    } else if constexpr (std::is_same_v<T, std::vector<Region>*>) {
+      const auto set = [value, flag](const std::vector<std::string>& texts) {
+        for (const std::string& text : texts) value->push_back(parse_region(flag, text));
+      };
+      return Option(app_.add_option_function<std::vector<std::string>>(flag, set, field.help)).repeatable();
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>*>) {
+      return add(flag, *value, field.help).comma_separated();
+    } else {
+      return add(flag, *value, field.help);
+    }
+  };
+  std::optional<Option> option = std::visit(declare, field.value);
+  if (option && !field.group.empty()) option->group(field.group);
+  fields_.push_back(field);
 }
 
 void Arguments::threads(int& value) {
   value = available_cores();
-  app_.add_option("--threads", value, "Cores that the whole process keeps to")
-      ->capture_default_str()
-      ->check(CLI::Range(1, 1024));
+  config::Field field = config::named(nets::RuntimeOptions().fields(), {"threads"}).front();
+  field.value = &value;
+  add(field);
 }
 
 void Arguments::json(bool& value) { flag("--json", value, "Print JSON, also to a terminal"); }
 
 void Arguments::runtime(nets::RuntimeOptions& options) {
-  using enum nets::Precision;
-  using enum nets::Device;
-  choice("--precision", options.precision, {{"auto", automatic}, {"fp32", fp32}, {"fp16", fp16}, {"int8", int8}},
-         "The networks' number format; auto is the fastest that keeps accuracy on the device");
-  choice("--device", options.device, {{"cpu", cpu}, {"cuda", cuda}, {"tensorrt", tensorrt}, {"dla", dla}},
-         "Where the networks run");
-  add("--models", options.models_folder, "Folder of downloaded models [$STILLWATCH_MODELS, or the user's cache]");
-  threads(options.threads);
-  options.progress = show_progress;
+  use_terminal_defaults(options);
+  add(options.fields());
 }
 
-std::function<GivenOptions()> Arguments::given() const {
+std::function<TypedOptions()> Arguments::typed() const {
   return [&app = app_] {
-    GivenOptions given;
+    TypedOptions typed;
     for (const CLI::Option* option : app.parse_order()) {
-      const bool usual = option->results() == std::vector{option->get_default_str()};
-      if (option->nonpositional() && !usual) given[option->get_name()] = option->results();
+      if (option->nonpositional()) typed[option->get_name()] = option->results();
     }
-    return given;
+    return typed;
   };
 }
 

@@ -33,8 +33,15 @@ class Option {
   CLI::Option* option_;
 };
 
-/// The values of options, by their names.
-using GivenOptions = std::map<std::string, std::vector<std::string>>;
+/// The words that were typed after each flag that was given.
+using TypedOptions = std::map<std::string, std::vector<std::string>>;
+
+/// "--min-size" for min_size.
+std::string flag_of(std::string name);
+/// The names of those `fields` that were given.
+std::vector<std::string> names_given(const config::Fields& fields, const TypedOptions& typed);
+/// The program's defaults, where they are not the library's: all cores, and a progress bar for downloads.
+void use_terminal_defaults(nets::RuntimeOptions& options);
 
 /// The arguments of one command. It keeps CLI11, which takes ten seconds a file to compile, out of the commands' files.
 class Arguments {
@@ -47,34 +54,26 @@ class Arguments {
   Option add(const std::string& name, T& value, const std::string& help);
   Option flag(const std::string& name, bool& value, const std::string& help);
 
-  /// An option that takes one of a few words.
-  template <class T>
-  Option choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& words,
-                const std::string& help) {
-    std::map<std::string, std::function<void()>> setters;
-    std::string current;
-    for (const auto& [word, meaning] : words) {
-      setters[word] = [&value, chosen = meaning] { value = chosen; };
-      if (meaning == value) current = word;
-    }
-    return choose(name, setters, current, help);
-  }
+  /// A flag for each field. Those of a bool are --NAME and --no-NAME, as far as they can change anything.
+  void add(const config::Fields& fields);
 
   /// --threads, which defaults to all cores.
   void threads(int& value);
   /// --json.
   void json(bool& value);
-  /// --precision, --device, --models and --threads. Downloads get a progress bar.
+  /// --precision, --device, --models and --threads.
   void runtime(nets::RuntimeOptions& options);
 
-  /// Call the result while the command runs, for the options that were given another value than their default.
-  std::function<GivenOptions()> given() const;
+  /// All that were added.
+  const config::Fields& fields() const { return fields_; }
+  /// Call the result while the command runs.
+  std::function<TypedOptions()> typed() const;
 
  private:
-  Option choose(const std::string& name, const std::map<std::string, std::function<void()>>& setters,
-                const std::string& current, const std::string& help);
+  void add(const config::Field& field);
 
   CLI::App& app_;
+  config::Fields fields_;
 };
 
 /// A command is a class that holds its arguments' values, in a file of its own under commands/.

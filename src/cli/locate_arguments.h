@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <functional>
 
 #include "cli/command.h"
 #include "stillwatch/pipeline/locator.h"
@@ -15,15 +14,20 @@ class LocateArguments {
   explicit LocateArguments(pipeline::LocateOptions defaults = {}) : options_(std::move(defaults)) {}
 
   void declare(Arguments& arguments);
-  pipeline::LocateOptions options() const;
+  /// Without the options that only cameras need.
+  void declare_for_files(Arguments& arguments);
+  /// Only those of a site's networks, and --udp.
+  void declare_for_service(Arguments& arguments);
+
+  pipeline::GivenOptions given() const;
+  pipeline::LocateOptions options() const { return given().values; }
 
  private:
-  void declare_paper(Arguments& arguments);
+  void declare(Arguments& arguments, const std::function<bool(const config::Field&)>& wanted);
 
   pipeline::LocateOptions options_;
-  std::vector<std::string> masks_;
-  bool learn_ = false;
-  bool no_learn_ = false;
+  config::Fields fields_;
+  std::function<TypedOptions()> typed_;
 };
 
 }  // namespace stillwatch::cli

@@ -13,6 +13,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
+#include <set>
 
 namespace stillwatch::cli {
 namespace {
@@ -76,7 +77,13 @@ int run(int argc, char** argv) {
     const std::shared_ptr<Command> command = entry.make();
     Arguments arguments(*app);
     command->declare(arguments);
-    app->callback([&chosen, command] { chosen = command; });
+    app->callback([&chosen, command, app, fields = arguments.fields()] {
+      chosen = command;
+      std::set<std::string> flags;
+      for (const CLI::Option* option : app->get_options()) flags.insert(option->get_name());
+      show_options_as(std::move(flags));
+      config::check_fields(fields);
+    });
   }
   if (argc > 1 && argv[1] == kCompleteWord) {
     for (const Completion& completion : completions_of(program, {argv + 2, argv + argc})) {

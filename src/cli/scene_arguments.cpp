@@ -11,10 +11,10 @@
 namespace stillwatch::cli {
 
 void SceneArguments::declare(Arguments& arguments, const std::string& method_help) {
-  using enum scene::Method;
-  arguments.choice("--method", filter_.method, {{"auto", automatic}, {"paper", paper}}, method_help);
-  arguments.add("--rate", reading_.frame_pairs.rate, "Frames taken from each second of video");
-  arguments.flag("--no-motion", no_motion_, "Go by appearance alone, also in video");
+  config::Fields method = config::named(filter_.fields(), {"method"});
+  method.front().help = method_help;
+  arguments.add(method);
+  arguments.add(reading_.frame_pairs.fields());
   arguments.json(json_);
   arguments.runtime(reading_.runtime);
 }
@@ -44,7 +44,7 @@ void SceneArguments::declare_quality(Arguments& arguments, const std::string& he
 }
 
 void SceneArguments::declare_window(Arguments& arguments) {
-  arguments.add("--window", filter_.window, "Frames that count towards an answer [7 for paper; auto lets them fade]");
+  arguments.add(config::named(filter_.fields(), {"window"}));
 }
 
 double SceneArguments::quality() const {
@@ -56,8 +56,7 @@ bool SceneArguments::json() const { return wants_json(json_); }
 
 scene::LessonOptions SceneArguments::reading() const {
   scene::LessonOptions options = reading_;
-  options.frame_pairs.motion = !no_motion_ && method() != scene::Method::paper;
-  options.frame_pairs.check();
+  options.frame_pairs.motion &= method() != scene::Method::paper;
   if (!region_.empty()) options.region = Region::from_numbers(region_);
   options.progress = show_progress;
   if (backbone_ == "auto") options.meter = pipeline::cost_meter(meter_);

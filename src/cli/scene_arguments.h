@@ -41,7 +41,6 @@ class SceneArguments {
   std::string backbone_;
   measure::MeterOptions meter_;
   double quality_ = scene::kUsualQuality;
-  bool no_motion_ = false;
   bool json_ = false;
 };
 

@@ -15,6 +15,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/timing.h"
+#include "cli/command.h"
 
 namespace stillwatch::cli {
 namespace {
@@ -22,10 +23,24 @@ namespace {
 std::atomic<bool> signalled = false;
 std::mutex bar_mutex;
 bool bar_shown = false;
+std::set<std::string> known_flags;
+
+std::string with_flags(std::string_view text) {
+  std::string shown;
+  for (size_t open = text.find('`'); open != std::string_view::npos; open = text.find('`')) {
+    const size_t close = text.find('`', open + 1);
+    const std::string flag = flag_of(std::string(text.substr(open + 1, close - open - 1)));
+    const bool is_option = close != std::string_view::npos && known_flags.contains(flag);
+    shown += text.substr(0, open);
+    shown += is_option ? flag : "`";
+    text.remove_prefix((is_option ? close : open) + 1);
+  }
+  return shown += text;
+}
 
 void log_line(const spdlog::details::log_msg& message) {
   clear_progress();
-  const std::string_view text(message.payload.data(), message.payload.size());
+  const std::string text = with_flags({message.payload.data(), message.payload.size()});
   std::print(stderr, "stillwatch: {}{}\n", message.level == spdlog::level::warn ? "warning: " : "", text);
 }
 
@@ -79,6 +94,8 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
     print_line(line);
   }
 }
+
+void show_options_as(std::set<std::string> flags) { known_flags = std::move(flags); }
 
 void set_up_terminal() {
   spdlog::set_default_logger(spdlog::callback_logger_mt("stillwatch", log_line));

@@ -1,3 +1,11 @@
 include(${PROJECT_SOURCE_DIR}/cmake/libraries.cmake)
+stillwatch_find_numeric_libraries(numeric)
+stillwatch_find_vision_libraries(vision)
+if(numeric OR vision)
+  message(FATAL_ERROR "These libraries of environment.yml were not found: ${numeric} ${vision}")
+endif()
+find_package(nlohmann_json REQUIRED GLOBAL)
+find_package(PkgConfig REQUIRED)
+
 stillwatch_precompile(stillwatch_precompiled)
 stillwatch_add_folders()

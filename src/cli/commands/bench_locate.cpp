@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "cli/meter_arguments.h"
-#include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/files.h"
 #include "cli/reports/locate_bench_report.h"
@@ -33,17 +32,17 @@ class BenchLocate final : public Command {
     detect::DetectorOptions& loading = options_.loading;
     arguments.add("INPUT", options_.input, "A video, or the folder of a labelled clip").required();
     arguments.add("--detector", options_.detectors, "A built-in name, a model file, or none; takes several");
-    declare_onnx_detector(arguments, loading);
+    arguments.add(config::named(loading.fields(), {"detector_family", "labels"}));
     arguments.add("--precision", precisions_, "Only these; auto is all")
         .comma_separated()
-        .one_of({"auto", "fp32", "fp16", "int8"});
+        .one_of({nets::kPrecisionNames.begin(), nets::kPrecisionNames.end()});
     arguments.add("--device", devices_, "Only these [all that this machine has]")
         .comma_separated()
-        .one_of({"cpu", "cuda", "tensorrt", "dla"});
+        .one_of({nets::kDeviceNames.begin(), nets::kDeviceNames.end()});
     arguments.add("--steps", options_.steps, "Timed steps of each run; the paper's are 800 [about a minute in all]");
     arguments.add("--rate", options_.rate, "Frames taken from each second of the video");
     arguments.add("--output", outputs_, "A .json, .csv or .html file; may be repeated").repeatable();
-    arguments.add("--models", loading.runtime.models_folder, "As for stillwatch locate");
+    arguments.add(config::named(loading.fields(), {"models"}));
     arguments.threads(loading.runtime.threads);
     arguments.json(json_);
     declare_meter(arguments, options_.meter);

@@ -2,7 +2,6 @@
 #include <list>
 
 #include "cli/batch_arguments.h"
-#include "cli/scene_arguments.h"
 #include "cli/scene_summary.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
@@ -49,22 +48,16 @@ class Classify final : public Command {
     arguments.add("INPUT", job_.inputs, "Videos, images, folders of them, camera URLs or V4L2 devices").required();
     arguments.add("--model", model_, "A file that train wrote").required();
     batch_.declare(arguments, "A .jsonl, .json or .csv file");
-    scene_.declare_window(arguments);
-    arguments.flag("--sequence", job_.sequence, "The inputs are one camera's, in order; stills are 1/rate s apart");
-    arguments.add("--start", job_.read.start, "Seconds into each video to start at");
-    arguments.add("--end", job_.read.end, "Seconds into each video to stop before");
-    arguments.add("--hwaccel", job_.read.hwaccel, "Decode video on hardware: cuda, vaapi, drm...");
-    scene_.declare(arguments, "auto is a calibrated filter that can say unknown; paper is the published fold");
+    use_terminal_defaults(job_.runtime);
+    arguments.add(job_.fields());
+    arguments.json(json_);
   }
 
   void run() override {
-    const scene::LessonOptions reading = scene_.reading();
-    job_.options = {scene_.filter(), reading.frame_pairs};
-    job_.options.filter.check();
-    job_.runtime = reading.runtime;
     job_.read.cancelled = interrupted;
-    job_.batch = batch_.options();
+    job_.batch = batch_.options(job_.fields(), kVersion1ClassifyDefaults);
     job_.model = std::make_shared<scene::Model>(scene::Model::load(model_, scene::Model::Part::without_examples));
+    if (!job_.batch.folder.empty()) job_.batch.settings.add({{.name = "model", .value = &model_, .names_input = true}});
     std::list<pipeline::ReadingsFile> files;
     for (const std::filesystem::path& path : batch_.files()) {
       std::error_code absent;
@@ -72,7 +65,7 @@ class Classify final : public Command {
       files.emplace_back(path, *job_.model);
     }
 
-    const bool json = scene_.json();
+    const bool json = wants_json(json_);
     Narrator narrator;
     const auto sink = [&](const pipeline::BatchInput& input, const scene::Reading& result) {
       const std::string name = media::redacted(input.path);
@@ -87,10 +80,10 @@ class Classify final : public Command {
   }
 
  private:
-  SceneArguments scene_;
   pipeline::ClassifyJob job_;
   std::filesystem::path model_;
   BatchArguments batch_;
+  bool json_ = false;
 };
 
 const Registered<Classify> kClassify("classify", "Tell the state of a scene");

@@ -16,7 +16,7 @@ class Demo final : public Command {
     arguments.add("VIDEO", video_, "Your own video, in place of the rendered yard");
     arguments.add("--output", folder_, "The folder to write into [stillwatch-demo]");
     arguments.json(json_);
-    locate_.declare(arguments);
+    locate_.declare_for_files(arguments);
   }
 
   void run() override {

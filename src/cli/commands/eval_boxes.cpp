@@ -80,7 +80,7 @@ class EvalBoxes final : public Command {
     arguments.add("CLIP_FOLDER", clips_, "Folders with a video, gt/gt.txt and gt/labels.txt").required();
     arguments.add("--output", output_, "Also write the figures to this .json or .jsonl file");
     arguments.json(json_);
-    locate_.declare(arguments);
+    locate_.declare_for_files(arguments);
   }
 
   void run() override {

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
@@ -12,20 +11,19 @@ namespace stillwatch::cli {
 namespace {
 
 std::string json_line(const pipeline::FlowPair& pair) {
-  const auto rounded = [](double value) { return std::round(value * 1e6) / 1e6; };
   const flow::Statistics& flow = pair.statistics;
   const nlohmann::ordered_json record = {{"input", pair.input},
                                          {"pair", pair.number},
                                          {"frame", pair.frame},
-                                         {"time", rounded(pair.time)},
+                                         {"time", rounded(pair.time, 6)},
                                          {"width", pair.size.width},
                                          {"height", pair.size.height},
-                                         {"mean_u", rounded(flow.mean_u)},
-                                         {"mean_v", rounded(flow.mean_v)},
-                                         {"mean_speed", rounded(flow.mean_speed)},
-                                         {"max_speed", rounded(flow.max_speed)},
-                                         {"moving", rounded(flow.moving)},
-                                         {"ms", rounded(pair.seconds * 1e3)}};
+                                         {"mean_u", rounded(flow.mean_u, 6)},
+                                         {"mean_v", rounded(flow.mean_v, 6)},
+                                         {"mean_speed", rounded(flow.mean_speed, 6)},
+                                         {"max_speed", rounded(flow.max_speed, 6)},
+                                         {"moving", rounded(flow.moving, 6)},
+                                         {"ms", rounded(pair.seconds * 1e3, 6)}};
   return json_text(record);
 }
 
@@ -40,12 +38,11 @@ class Flow final : public Command {
     arguments.add("INPUT", job_.inputs, "A video, a sequence of stills, a folder of either, or a camera").required();
     arguments.add("--output", job_.output, "A folder for Middlebury files, from 000001.flo");
     arguments.add("--rate", rate_, "Frames to take each second [all]");
-    arguments.add("--start", job_.read.start, "Seconds into each video to start at");
-    arguments.add("--end", job_.read.end, "Seconds into each video to stop before");
+    arguments.add(config::named(job_.read.fields(), {"start", "end"}));
     arguments.add("--simd", job_.instruction_set, "The instruction set, such as avx2 [the processor's best]");
     arguments.threads(job_.read.threads);
     arguments.json(json_);
-    declare_farneback(arguments, job_.options, "The method");
+    arguments.add(config::in_group("The method", job_.options.fields()));
   }
 
   void run() override {

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "cli/method_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/timing.h"
@@ -21,7 +20,7 @@ class Learn final : public Command {
     arguments.add("--start", job_.read.start, "Seconds to skip");
     arguments.add("--end", job_.read.end, "Seconds at which to stop; for a camera, a minute after the start");
     arguments.add("--detector", job_.teacher.name, "The teacher: a built-in name or a model file");
-    declare_onnx_detector(arguments, job_.teacher);
+    arguments.add(config::named(job_.teacher.fields(), {"detector_family", "labels"}));
     arguments.add("--budget", job_.budget, "The most CPU seconds that the teacher may use on a second of footage");
     arguments.add("--quality", job_.quality, "Q, as for locate: warns if the student would not answer at it");
     arguments.runtime(job_.teacher.runtime);

@@ -3,7 +3,8 @@
 #include "cli/locate_summary.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
-#include "stillwatch/service/counting.h"
+#include "stillwatch/service/config/recorded_camera.h"
+#include <spdlog/spdlog.h>
 
 namespace stillwatch::cli {
 namespace {
@@ -16,15 +17,9 @@ class Locate final : public Command {
     arguments.json(json_);
     locate_.declare(arguments);
 
-    const std::string live = "Cameras";
-    arguments.flag("--udp", camera_.udp, "RTSP over UDP").group(live);
-    arguments.add("--timeout", camera_.timeout, "Seconds that a camera may stay silent").group(live);
-    arguments.add("--reconnect", camera_.reconnect, "Seconds for which a camera that fails is tried again").group(live);
-    arguments.flag("--endless", camera_.endless, "Poll a snapshot URL or loop a video, and never give up").group(live);
-
     const std::string places = "Zones, lines and rules";
-    arguments.add("--config", counting_.config, "A configuration file of stillwatch serve").group(places);
-    arguments.add("--camera", counting_.camera, "Which of its cameras the footage is from").group(places);
+    arguments.add("--config", config_, "A configuration file of stillwatch serve").group(places);
+    arguments.add("--camera", camera_, "Which of its cameras the footage is from").group(places);
     arguments.add("--start-time", counting_.start_time, "When the footage begins, such as \"2026-03-01 07:30\"")
         .group(places);
     arguments.add("--counts", counting_.counts, "A .csv file of counts for each quarter of an hour").group(places);
@@ -32,24 +27,17 @@ class Locate final : public Command {
   }
 
   void run() override {
-    pipeline::LocateJob job{inputs_, batch_.files(), locate_.options(), batch_.options()};
-    job.options.read.udp = camera_.udp;
-    job.options.read.timeout = camera_.timeout;
-    job.options.read.reconnect = camera_.reconnect;
-    job.options.read.endless = camera_.endless;
-    if (counting_.config.empty()) {
-      require(counting_ == service::CountingOptions(), "--camera, --start-time, --counts and --events need --config");
-      run_and_print(job, wants_json(json_));
-      return;
+    pipeline::LocateJob job{inputs_, batch_.files(), locate_.options(), {}, counting_};
+    job.batch = batch_.options(job.options.fields(), kVersion1LocateDefaults);
+    if (config_.empty()) {
+      require(camera_.empty() && counting_ == pipeline::CountingOptions(), "--camera, --start-time, --counts and --events need --config");
+    } else {
+      require(job.options.method == pipeline::LocateMethod::automatic, "--config needs tracks, which --method paper has not");
+      job.options = service::options_of_camera(config_, camera_, locate_.given(), job);
+      if (job.options.setup.layout.has_places() && counting_.counts.empty() && counting_.events.empty())
+        spdlog::info("for what happens at the zones and lines, add --counts FILE.csv or --events FILE.jsonl");
     }
-    service::Counting counting(counting_, job);
-    try {
-      run_and_print(job, wants_json(json_));
-    } catch (const Error&) {
-      counting.finish(false);
-      throw;
-    }
-    counting.finish(true);
+    run_and_print(job, wants_json(json_));
   }
 
  private:
@@ -57,8 +45,9 @@ class Locate final : public Command {
   BatchArguments batch_;
   bool json_ = false;
   LocateArguments locate_;
-  media::ReadOptions camera_;
-  service::CountingOptions counting_;
+  std::filesystem::path config_;
+  std::string camera_;
+  pipeline::CountingOptions counting_;
 };
 
 const Registered<Locate> kLocate("locate", "Find and follow objects");

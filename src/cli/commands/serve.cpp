@@ -7,9 +7,8 @@
 #include <format>
 #include <thread>
 
-#include "cli/command.h"
+#include "cli/locate_arguments.h"
 #include "cli/terminal.h"
-#include "stillwatch/media/url.h"
 #include "stillwatch/service/config/camera_keys.h"
 #include "stillwatch/service/service.h"
 #include "stillwatch/service/store/records.h"
@@ -44,23 +43,13 @@ class Serve final : public Command {
     arguments.add("--data", options_.data, "The folder for events and settings [stillwatch-data]");
     arguments.flag("--check", check_, "Only check the configuration");
     arguments.add("--shard", shard_, "K/N: watch the K-th, from 0, of N stable shares of the cameras");
-    arguments.flag("--udp", options_.udp, "RTSP over UDP, for the cameras on the command line");
-    arguments.add("--detector", options_.detector, "A built-in name, a model file, or none [detr-resnet-50]");
-    arguments.add("--names", options_.names, "A folder of stillwatch discover, whose names label the tracks");
-    using enum nets::Precision;
-    using enum nets::Device;
-    arguments.choice("--precision", options_.precision,
-                     {{"auto", automatic}, {"fp32", fp32}, {"fp16", fp16}, {"int8", int8}},
-                     "The networks' number format [auto]");
-    arguments.choice("--device", options_.device, {{"cpu", cpu}, {"cuda", cuda}, {"tensorrt", tensorrt}, {"dla", dla}},
-                     "Where the networks run [cpu]");
-    arguments.add("--models", options_.models, "Folder of downloaded models [$STILLWATCH_MODELS, or the user's cache]");
-    arguments.add("--threads", options_.threads, "Cores that the whole process keeps to [all]");
+    locate_.declare_for_service(arguments);
     arguments.json(json_);
   }
 
   void run() override {
     options_.shard = pipeline::Shard::parse(shard_);
+    options_.given = locate_.given();
     options_.progress = show_progress;
     check_ ? check() : serve();
   }
@@ -102,6 +91,7 @@ class Serve final : public Command {
   }
 
   service::ServeOptions options_;
+  LocateArguments locate_;
   std::string shard_ = "0/1";
   bool check_ = false;
   bool json_ = false;

@@ -7,6 +7,7 @@
 namespace stillwatch {
 
 /// A failure that the user can act on. Its text is one line that names the file or value, and the cause.
+/// An option is named as in its struct's table, in backticks: `min_size`. The program shows that as its flag.
 class Error : public std::runtime_error {
  public:
   template <class... Args>

@@ -45,6 +45,9 @@ struct DetectorOptions {
   /// An ONNX file's class names, one a line. Empty takes them from its metadata, or else from COCO if their number
   /// fits.
   std::filesystem::path labels;
+
+  /// With those of `runtime`.
+  config::Fields fields();
 };
 
 std::vector<std::string> detector_families();

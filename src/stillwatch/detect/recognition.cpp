@@ -75,7 +75,7 @@ const Family& recognise_family(const Outputs& outputs, Size input, std::string_v
   if (names.size() == 1) return family_named(names.front());
   const std::string choices =
       names.empty() ? std::format("one of {}", join(detector_families(), ", ")) : join(names, " or ");
-  throw Error("cannot tell which family of detectors {} is from its outputs {}: say {} with --detector-family", model,
+  throw Error("cannot tell which family of detectors {} is from its outputs {}: say {} with `detector_family`", model,
               shapes_of(outputs), choices);
 }
 

@@ -23,7 +23,7 @@ void expel_strangers(std::vector<int>& group, std::span<const SeenTrack* const> 
 
 }  // namespace
 
-void GroupingOptions::check() const { require(separation >= 1 && separation <= 4, "--separation must be from 1 to 4"); }
+void GroupingOptions::check() const { require(separation >= 1 && separation <= 4, "`separation` must be from 1 to 4"); }
 
 std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tracks, const GroupingOptions& options,
                                            ThreadPool& pool, const Progress& progress) {

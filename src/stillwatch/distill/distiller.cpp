@@ -31,7 +31,9 @@ constexpr size_t kMostHeldOut = 24;
 
 }  // namespace
 
-void LearningOptions::check() const { require(quality >= 0 && quality <= 1, "--quality must be from 0 to 1"); }
+config::Fields LearningOptions::fields() {
+  return {{"quality", &quality, "Q: the agreement under which the large detector takes over", config::Range::from(0, 1)}};
+}
 
 Distiller::Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons, Listener listener,
                Keeper keeper)

@@ -9,6 +9,7 @@
 #include "stillwatch/core/region.h"
 #include "stillwatch/distill/student.h"
 #include "stillwatch/track/track.h"
+#include "stillwatch/distill/learning.h"
 
 namespace stillwatch::distill {
 
@@ -38,18 +39,6 @@ int count_objects(std::span<const PseudoLabels::value_type> lessons);
 size_t count_bytes(const PseudoLabels& lessons);
 /// Drops lessons until the rest fit: every other one, oldest first, so that they still reach far back.
 void thin_out(PseudoLabels& lessons, size_t most_bytes);
-
-/// How far a student's boxes are the teacher's: one to one, of the same kind, and with an IoU of at least a half.
-struct Agreement {
-  double shared = 0;
-  double teachers = 0;
-  double students = 0;
-
-  /// F1, from 0 to 1. With no box on either side it is 1.
-  double score() const { return teachers + students > 0 ? 2 * shared / (teachers + students) : 1; }
-  /// Adds `other`, after scaling what was there by `kept`.
-  void add(const Agreement& other, double kept = 1);
-};
 
 Agreement agreement_on(const PseudoLabelledFrame& lesson, const Student& student);
 Agreement agreement_on(const PseudoLabels& lessons, const Student& student);

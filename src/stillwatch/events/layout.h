@@ -33,6 +33,7 @@ struct Layout {
   /// Nothing is reported in these either, and they are blanked in every picture.
   std::vector<Region> privacy;
 
+  bool has_places() const { return !zones.empty() || !lines.empty(); }
   std::vector<Region> ignored() const {
     std::vector<Region> regions = masks;
     regions.insert(regions.end(), privacy.begin(), privacy.end());

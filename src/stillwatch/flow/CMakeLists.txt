@@ -1,4 +1,5 @@
-stillwatch_library(flow PUBLIC stillwatch::core PRIVATE hwy::hwy)
+stillwatch_library(flow PUBLIC stillwatch::config PRIVATE hwy::hwy)
+stillwatch_public_headers(flow farneback.h field.h options.h statistics.h)
 # The kernels count on their short loops being unrolled. Their fused multiply-adds are written out, so that a pixel's
 # result does not depend on which copy of a loop reached it.
 stillwatch_compile_apart(FILES kernels/kernels.cpp OPTIONS -ffp-contract=off)

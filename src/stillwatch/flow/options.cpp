@@ -1,18 +1,19 @@
 #include "stillwatch/flow/options.h"
 
-#include "stillwatch/core/error.h"
-
 namespace stillwatch::flow {
 
-void Options::check() const {
-  require(pyr_scale > 0 && pyr_scale < 1, "--pyr-scale must be above 0 and below 1, not {}", pyr_scale);
-  require(levels >= 0 && levels <= 100, "--levels must be from 0 to 100, not {}", levels);
-  require(winsize >= 2 && winsize <= 1000, "--winsize must be from 2 to 1000, not {}", winsize);
-  require(iterations >= 1 && iterations <= 1000, "--iterations must be from 1 to 1000, not {}", iterations);
-  require(poly_n >= 1 && poly_n <= 100, "--poly-n must be from 1 to 100, not {}", poly_n);
+config::Fields Options::fields() {
+  using config::Range;
   // A narrower Gaussian leaves the neighbours no weight, and a polynomial cannot be fitted to one pixel.
-  require(poly_sigma == 0 || (poly_sigma >= 0.2 && poly_sigma <= 1000),
-          "--poly-sigma must be 0, or from 0.2 to 1000, not {}", poly_sigma);
+  const auto wide_enough = [this] { return poly_sigma == 0 || poly_sigma >= 0.2 ? "" : "0, or from 0.2 to 1000"; };
+  return {
+      {"pyr_scale", &pyr_scale, "The size of each pyramid level of the flow against the one before", Range::above(0).below(1)},
+      {"levels", &levels, "Pyramid levels besides the full frame", Range::from(0, 100)},
+      {"winsize", &winsize, "The side of the window that is taken to move as one", Range::from(2, 1000)},
+      {"iterations", &iterations, "At each level", Range::from(1, 1000)},
+      {"poly_n", &poly_n, "The radius within which each pixel's polynomial is fitted", Range::from(1, 100)},
+      {"poly_sigma", &poly_sigma, "Of the Gaussian that weights that fit", Range::from(0, 1000), wide_enough},
+  };
 }
 
 }  // namespace stillwatch::flow

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "stillwatch/config/field.h"
+
 namespace stillwatch::flow {
 
 /// The settings of Farnebäck's method, with OpenCV's names, meanings and usual values.
@@ -14,7 +16,8 @@ struct Options {
   /// What the authors of the localization paper use.
   static Options paper() { return {0.75, 1, 15, 2, 3, 0.9}; }
 
-  void check() const;
+  config::Fields fields();
+  void check() const { config::check(*this); }
 };
 
 }  // namespace stillwatch::flow

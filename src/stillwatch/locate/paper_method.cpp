@@ -4,7 +4,6 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
-#include "stillwatch/core/error.h"
 
 namespace stillwatch::locate {
 namespace {
@@ -21,19 +20,6 @@ float shape_likeness(const Box& a, const Box& b) {
 }
 
 }  // namespace
-
-void PaperOptions::check() const {
-  require(min_flow > 0, "--min-flow must be above 0");
-  require(min_area >= 0, "--min-area must be 0 or more");
-  require(max_iou >= 0 && max_iou <= 1, "--max-iou must be from 0 to 1");
-  require(same_shape >= 0 && same_shape <= 1, "--same-shape must be from 0 to 1");
-  for (const int side : {flow_size.width, flow_size.height, network_size.width, network_size.height}) {
-    require(side >= 32 && side <= 4096, "the sides of the flow and network images must be from 32 to 4096");
-  }
-  for (const int side : {blur, median})
-    require(side % 2 == 1 && side < 100, "--blur and --median must be odd, 1 to 99");
-  flow.check();
-}
 
 PaperMethod::PaperMethod(const PaperOptions& options, std::optional<float> confidence, Resources resources)
     : options_(options), confidence_(confidence), resources_(std::move(resources)), flow_(options.flow) {

@@ -7,9 +7,19 @@
 
 namespace stillwatch::locate {
 
+config::Fields Selection::fields() {
+  using config::Range;
+  using enum config::Scope;
+  return {
+      {.name = "classes", .value = &classes, .help = "Only these labels, such as person,car,unnamed", .scope = camera},
+      {"mask", &masks, "Ignore LEFT,TOP,WIDTH,HEIGHT or the polygon X,Y,X,Y,X,Y..., in fractions of the frame"},
+      {.name = "min_size", .value = &min_size, .help = "Pixels that a box's longer side must reach", .range = Range::from(0), .scope = camera},
+      {.name = "confidence", .value = &confidence, .help = "The detector's threshold [its family's usual one]", .range = Range::from(0, 1), .scope = camera},
+  };
+}
+
 void Selection::check(const detect::Detector* detector, const std::vector<std::string>& names) const {
-  require(!confidence || (*confidence >= 0 && *confidence <= 1), "--confidence must be from 0 to 1");
-  require(min_size >= 0, "--min-size must be 0 or more");
+  config::check(*this);
   std::vector<std::string> known = {std::string(kUnnamed)};
   known.insert(known.end(), names.begin(), names.end());
   if (detector != nullptr) known.insert(known.end(), detector->labels().begin(), detector->labels().end());

@@ -7,6 +7,7 @@
 #include "stillwatch/core/object.h"
 #include "stillwatch/core/region.h"
 #include "stillwatch/detect/detector.h"
+#include "stillwatch/config/field.h"
 
 namespace stillwatch::locate {
 
@@ -27,6 +28,7 @@ struct Selection {
   /// Pixels that a box's longer side must reach.
   float min_size = 0;
 
+  config::Fields fields();
   /// `detector` may be null. `names` are those that the user gave to discovered kinds.
   void check(const detect::Detector* detector, const std::vector<std::string>& names = {}) const;
   bool wants(const Object& object, Size frame) const;

@@ -1,6 +1,5 @@
 #include "stillwatch/locate/tracking_method.h"
 
-#include "stillwatch/core/error.h"
 #include "stillwatch/image/without_ipp.h"
 #include "stillwatch/distill/answers.h"
 #include "stillwatch/distill/distiller.h"
@@ -8,11 +7,6 @@
 #include "stillwatch/track/tracker.h"
 
 namespace stillwatch::locate {
-
-void TrackingOptions::check() const {
-  require(budget > 0, "--budget must be above 0");
-  require(looks > 0 && looks <= 1000, "--looks must be above 0 and at most 1000");
-}
 
 TrackingMethod::TrackingMethod(const TrackingOptions& options, Selection selection, Resources resources,
                                std::shared_ptr<distill::Distiller> distiller)

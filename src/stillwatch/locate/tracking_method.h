@@ -5,6 +5,7 @@
 #include "stillwatch/locate/method.h"
 #include "stillwatch/locate/selection.h"
 #include "stillwatch/track/adaptive_threshold.h"
+#include "stillwatch/locate/options.h"
 
 namespace stillwatch::distill {
 class Distiller;
@@ -17,15 +18,6 @@ class Tracker;
 }  // namespace stillwatch::track
 
 namespace stillwatch::locate {
-
-struct TrackingOptions {
-  /// The most cores that the detector may use on one camera, averaged over a few seconds.
-  double budget = 0.3;
-  /// Frames looked at each second, besides the reported ones.
-  double looks = 5;
-
-  void check() const;
-};
 
 /// The default method: follows objects through time by their pixels, and calls the detector only where there is a
 /// question. What travels is an object whether or not the detector has a name for it.

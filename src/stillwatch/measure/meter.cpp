@@ -20,7 +20,7 @@ constexpr double kThermometerSeconds = 0.1;
 Sensors find_sensors(const MeterOptions& options) {
   options.check();
   if (options.sysfs != MeterOptions().sysfs && !fs::is_directory(options.sysfs)) {
-    throw Error("--sysfs {}: not a folder", options.sysfs.string());
+    throw Error("`sysfs` {}: not a folder", options.sysfs.string());
   }
   Sensors sensors;
   std::error_code absent;
@@ -33,7 +33,7 @@ Sensors find_sensors(const MeterOptions& options) {
 
 }  // namespace
 
-void MeterOptions::check() const { require(rate >= 1 && rate <= 500, "--sample-rate must be from 1 to 500"); }
+void MeterOptions::check() const { require(rate >= 1 && rate <= 500, "`sample_rate` must be from 1 to 500"); }
 
 Usage Usage::per(double count) const {
   Usage step = *this;
@@ -89,7 +89,7 @@ void Meter::choose_rails(std::vector<PowerSensor> sensors, const std::vector<std
   }
   for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) > 0) continue;
-    throw Error("--rails: this machine has no rail {}; it has [{}]", name, join(names, ", "));
+    throw Error("`rails`: this machine has no rail {}; it has [{}]", name, join(names, ", "));
   }
 }
 

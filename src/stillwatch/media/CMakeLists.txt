@@ -1,1 +1,2 @@
-stillwatch_library(media PUBLIC stillwatch::image PRIVATE PkgConfig::StillwatchFFmpeg opencv_imgcodecs CURL::libcurl)
+stillwatch_library(media PUBLIC stillwatch::image stillwatch::config PRIVATE spdlog::spdlog PkgConfig::StillwatchFFmpeg opencv_imgcodecs CURL::libcurl)
+stillwatch_public_headers(media reader.h)

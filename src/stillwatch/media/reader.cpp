@@ -9,14 +9,31 @@
 
 namespace stillwatch::media {
 
+config::Fields ReadOptions::fields() {
+  using config::Range;
+  using enum config::Scope;
+  const auto is_decoder = [this] {
+    const bool known = hwaccel.empty() || av_hwdevice_find_type_by_name(hwaccel.c_str()) != AV_HWDEVICE_TYPE_NONE;
+    return known ? "" : "one of FFmpeg's hardware decoders, such as cuda, vaapi or drm";
+  };
+  config::Fields all = {
+      {"start", &start, "Seconds into each video to start at", Range::from(0).below()},
+      {"end", &end, "Seconds into each video to stop before"},
+      {.name = "hwaccel", .value = &hwaccel, .help = "Decode video on hardware: cuda, vaapi, drm...", .rule = is_decoder, .scope = trusted_camera, .changes_results = false},
+  };
+  all.append_range(config::in_group("Cameras", {
+      {.name = "udp", .value = &udp, .help = "RTSP over UDP", .scope = camera, .changes_results = false},
+      {.name = "timeout", .value = &timeout, .help = "Seconds that a camera may stay silent", .range = Range::above(0), .scope = camera, .changes_results = false},
+      {.name = "reconnect", .value = &reconnect, .help = "Seconds for which a camera that fails is tried again", .range = Range::from(0), .changes_results = false},
+      {.name = "endless", .value = &endless, .help = "Poll a snapshot URL or loop a video, and never give up", .changes_results = false},
+  }));
+  return all;
+}
+
 void ReadOptions::check() const {
-  for (const double rate : rates) require(rate > 0 && std::isfinite(rate), "--rate must be above 0, not {}", rate);
-  require(start >= 0 && std::isfinite(start), "--start must be 0 or more, not {}", start);
-  require(end > start, "--end ({}) must come after --start ({})", end, start);
-  require(timeout > 0, "--timeout must be above 0, not {}", timeout);
-  require(reconnect >= 0, "--reconnect must be 0 or more, not {}", reconnect);
-  require(hwaccel.empty() || av_hwdevice_find_type_by_name(hwaccel.c_str()) != AV_HWDEVICE_TYPE_NONE,
-          "--hwaccel {} is none of FFmpeg's hardware decoders, such as cuda, vaapi or drm", hwaccel);
+  for (const double rate : rates) require(rate > 0 && std::isfinite(rate), "`rate` must be above 0, not {}", rate);
+  config::check(*this);
+  require(end > start, "`end` ({}) must come after `start` ({})", end, start);
 }
 
 class Reader::State {

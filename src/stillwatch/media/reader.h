@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "stillwatch/image/picture.h"
+#include "stillwatch/config/field.h"
 
 namespace stillwatch::media {
 
@@ -35,6 +36,7 @@ struct ReadOptions {
   /// Asked while a camera keeps us waiting; true ends the input.
   std::function<bool()> cancelled;
 
+  config::Fields fields();
   void check() const;
 };
 

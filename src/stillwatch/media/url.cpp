@@ -159,7 +159,7 @@ Url Url::with_credentials(std::string_view user, std::string_view password) cons
   return url;
 }
 
-std::string Source::shown() const {
+std::string VideoSource::shown() const {
   if (url_) return url_->shown();
   const size_t at = path_.rfind('@');
   const size_t password = password_of_mistyped(path_);
@@ -170,7 +170,7 @@ std::string Source::shown() const {
 
 std::string redacted(const std::string& input) {
   if (input.size() > limits::kAddressBytes) return std::format("an address of {} bytes", input.size());
-  return Source(input).shown();
+  return VideoSource(input).shown();
 }
 
 }  // namespace stillwatch::media

@@ -42,11 +42,11 @@ class Url {
 };
 
 /// Where video comes from: a URL, a device or a file. Like a Url, it keeps its secrets.
-class Source {
+class VideoSource {
  public:
-  Source() = default;
-  explicit Source(const std::string& typed) : url_(Url::parse(typed)), path_(url_ ? "" : typed) {}
-  explicit Source(Url url) : url_(std::move(url)) {}
+  VideoSource() = default;
+  explicit VideoSource(const std::string& typed) : url_(Url::parse(typed)), path_(url_ ? "" : typed) {}
+  explicit VideoSource(Url url) : url_(std::move(url)) {}
 
   const std::optional<Url>& url() const { return url_; }
   /// Also hides the password of a URL that was mistyped, and so is taken for a file's name.
@@ -54,7 +54,7 @@ class Source {
   /// Only for opening it.
   std::string with_secrets() const { return url_ ? url_->with_secrets() : path_; }
 
-  bool operator==(const Source&) const = default;
+  bool operator==(const VideoSource&) const = default;
 
  private:
   std::optional<Url> url_;

@@ -1,8 +1,9 @@
 find_path(ONNXRUNTIME_INCLUDE_DIR onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
 
 stillwatch_library(nets
-  PUBLIC stillwatch::core
-  PRIVATE stillwatch::onnxruntime CURL::libcurl OpenSSL::Crypto hwy::hwy ${CMAKE_DL_LIBS})
+  PUBLIC stillwatch::config
+  PRIVATE spdlog::spdlog stillwatch::onnxruntime CURL::libcurl OpenSSL::Crypto hwy::hwy ${CMAKE_DL_LIBS})
+stillwatch_public_headers(nets backbone.h devices.h runtime.h tensor.h)
 target_include_directories(stillwatch_nets SYSTEM PRIVATE ${ONNXRUNTIME_INCLUDE_DIR})
 stillwatch_compile_apart(FILES int8/kernels.cpp)
 

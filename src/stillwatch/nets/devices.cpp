@@ -9,7 +9,7 @@ namespace {
 
 std::optional<std::string> why_refused(Target target) {
   if (target.device == Device::cuda && target.precision == Precision::int8) {
-    return "CUDA alone has no INT8 convolutions; --device tensorrt has";
+    return "CUDA alone has no INT8 convolutions; `device` tensorrt has";
   }
   if (target.device == Device::dla && target.precision != Precision::fp16)
     return "networks run on the DLA in fp16 only";

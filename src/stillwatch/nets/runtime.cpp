@@ -1,6 +1,5 @@
 #include "stillwatch/nets/runtime.h"
 
-#include <array>
 #include <cstdlib>
 #include <utility>
 
@@ -8,12 +7,15 @@
 
 namespace stillwatch::nets {
 
-std::string_view name_of(Precision precision) {
-  return std::array{"auto", "fp32", "fp16", "int8"}.at(static_cast<size_t>(precision));
-}
-
-std::string_view name_of(Device device) {
-  return std::array{"cpu", "cuda", "tensorrt", "dla"}.at(static_cast<size_t>(device));
+config::Fields RuntimeOptions::fields() {
+  using enum config::Scope;
+  return {
+      {.name = "precision", .value = config::one_of(precision, kPrecisionNames),
+       .help = "The networks' number format; auto is the fastest that keeps accuracy on the device", .scope = site},
+      {.name = "device", .value = config::one_of(device, kDeviceNames), .help = "Where the networks run", .scope = site, .changes_results = false},
+      {.name = "models", .value = &models_folder, .help = "Folder of downloaded models [$STILLWATCH_MODELS, or the user's cache]", .scope = site, .changes_results = false},
+      {.name = "threads", .value = &threads, .help = "Cores that the whole process keeps to", .range = config::Range::from(1, 1024), .scope = site, .changes_results = false},
+  };
 }
 
 std::filesystem::path RuntimeOptions::folder() const {
@@ -23,7 +25,7 @@ std::filesystem::path RuntimeOptions::folder() const {
     const char* value = std::getenv(variable);
     if (value != nullptr && *value != 0) return std::filesystem::path(value) / below;
   }
-  throw Error("no folder for models, since HOME is not set: name one with --models or STILLWATCH_MODELS");
+  throw Error("no folder for models, since HOME is not set: name one with `models` or STILLWATCH_MODELS");
 }
 
 }  // namespace stillwatch::nets

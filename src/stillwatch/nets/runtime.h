@@ -4,15 +4,21 @@
 #include <string_view>
 
 #include "stillwatch/core/progress.h"
+#include "stillwatch/config/field.h"
+#include <array>
+#include <utility>
 
 namespace stillwatch::nets {
 
 enum class Precision { automatic, fp32, fp16, int8 };
 enum class Device { cpu, cuda, tensorrt, dla };
 
-/// As the command line spells them.
-std::string_view name_of(Precision precision);
-std::string_view name_of(Device device);
+/// In the order of their enumerators.
+inline constexpr std::array<std::string_view, 4> kPrecisionNames = {"auto", "fp32", "fp16", "int8"};
+inline constexpr std::array<std::string_view, 4> kDeviceNames = {"cpu", "cuda", "tensorrt", "dla"};
+
+inline std::string_view name_of(Precision precision) { return kPrecisionNames.at(std::to_underlying(precision)); }
+inline std::string_view name_of(Device device) { return kDeviceNames.at(std::to_underlying(device)); }
 
 /// Where and how networks run.
 struct RuntimeOptions {
@@ -24,6 +30,7 @@ struct RuntimeOptions {
   /// Hears of downloads.
   Progress progress = no_progress;
 
+  config::Fields fields();
   /// The folder that models_folder stands for.
   std::filesystem::path folder() const;
 };

@@ -51,7 +51,7 @@ Batch::Batch(const std::vector<std::string>& arguments, const BatchOptions& opti
   if (inputs_.empty() && options.shard.count > 1) spdlog::info("none of the inputs falls to this shard");
   if (options.folder.empty()) return;
   for (const BatchInput& input : inputs_) {
-    require(!may_be_live(input), "--output {} is a folder, which takes the results of files, and not of {}",
+    require(!may_be_live(input), "`output` {} is a folder, which takes the results of files, and not of {}",
             options.folder.string(), media::redacted(input.path));
   }
   folder_ = std::make_unique<ResultsFolder>(options.folder, options.shard, options.settings);

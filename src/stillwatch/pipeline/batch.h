@@ -10,6 +10,7 @@
 #include "stillwatch/media/reader.h"
 #include "stillwatch/pipeline/batch/inputs.h"
 #include "stillwatch/pipeline/batch/shard.h"
+#include "stillwatch/pipeline/batch/settings.h"
 
 namespace stillwatch::pipeline {
 
@@ -19,8 +20,8 @@ struct BatchOptions {
   Shard shard;
   /// Gets a file of results for each input. Those that are done there are left out.
   std::filesystem::path folder;
-  /// Any text that changes with the options that the results in that folder depend on.
-  std::string settings;
+  /// For that folder. A job adds its own options.
+  Settings settings;
 
   bool may_leave_out_inputs() const { return shard.count > 1 || !folder.empty(); }
 };

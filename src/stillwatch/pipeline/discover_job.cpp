@@ -80,8 +80,8 @@ class Collector {
 }  // namespace
 
 DiscoverSummary run_job(const DiscoverJob& job, const Progress& progress) {
-  require(job.locate.method == LocateMethod::automatic, "discover needs tracks, which --method paper does not give");
-  require(job.locate.names.empty(), "discover takes no --names: it uses those in its --output folder");
+  require(job.locate.method == LocateMethod::automatic, "discover needs tracks, which `method` paper does not give");
+  require(job.locate.names.empty(), "discover takes no `names`: it uses those in its `output` folder");
   job.grouping.check();
   Batch batch(job.inputs, {}, job.locate.read);
   const DiscoveryFolder folder(job.folder);

@@ -201,7 +201,7 @@ void add_footage(DataSet& data, const Plan& plan, int index, const Footage& foot
 }  // namespace
 
 void ExportOptions::check() const {
-  require(validation >= 0 && validation < 1, "--validation must be from 0 to below 1");
+  require(validation >= 0 && validation < 1, "`validation` must be from 0 to below 1");
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
     throw Error("{} is not empty: a data set needs a folder of its own", folder.string());
   }

@@ -72,7 +72,7 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
   in_use.insert(in_use.end(), {teacher.name, teacher.labels.string()});
   for (const std::string& used : in_use) {
     std::error_code ignored;
-    require(!std::filesystem::equivalent(used, job.output, ignored), "--output would overwrite {}", used);
+    require(!std::filesystem::equivalent(used, job.output, ignored), "`output` would overwrite {}", used);
   }
   {
     const AtomicFile writable(job.output);  // Better to find out now than after a minute's work.

@@ -6,7 +6,7 @@
 
 #include "stillwatch/core/progress.h"
 #include "stillwatch/detect/detector.h"
-#include "stillwatch/distill/distiller.h"
+#include "stillwatch/distill/learning.h"
 #include "stillwatch/media/reader.h"
 
 namespace stillwatch::pipeline {

@@ -3,6 +3,9 @@
 #include <list>
 
 #include "stillwatch/pipeline/formats/located_file.h"
+#include <ranges>
+#include "stillwatch/pipeline/formats/event_files.h"
+#include "stillwatch/pipeline/discovery_folder.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -47,10 +50,20 @@ class Tally {
   std::map<int, Last> labels_;
 };
 
+BatchOptions with_settings(BatchOptions batch, LocateOptions options) {
+  if (batch.folder.empty()) return batch;
+  if (!options.names.empty()) options.names = DiscoveryFolder(options.names).groups_path();
+  if (!options.learned.empty()) options.learn = options.learn.value_or(true);
+  if (options.learn == false) options.learn.reset();  // No file learns unasked.
+  options.selection.masks.append_range(options.setup.layout.ignored());
+  batch.settings.add(options.fields(), LocateOptions().fields());
+  return batch;
+}
+
 }  // namespace
 
 Lanes share_threads(const Batch& batch, LocateOptions& options, bool one_at_a_time) {
-  const bool carries_over = options.on_look || !options.learned.empty();
+  const bool carries_over = !options.learned.empty();
   const Lanes lanes = batch.lanes(options.detector.runtime.threads, one_at_a_time || carries_over);
   options.detector.runtime.threads = lanes.shared_threads;
   options.decoder_threads = lanes.own_threads;
@@ -58,15 +71,16 @@ Lanes share_threads(const Batch& batch, LocateOptions& options, bool one_at_a_ti
 }
 
 LocateSummary run_job(const LocateJob& job, const std::function<void(const Located&)>& sink, const Progress& progress) {
-  Batch batch(job.inputs, job.batch, job.options.read);
-  std::vector<std::string> inputs(batch.inputs().size());
-  std::ranges::transform(batch.inputs(), inputs.begin(), &BatchInput::path);
+  job.options.check();
+  EventFiles events(job);
+  Batch batch(job.inputs, with_settings(job.batch, job.options), job.options.read);
+  const auto inputs = batch.inputs() | std::views::transform(&BatchInput::path) | std::ranges::to<std::vector>();
   for (const std::filesystem::path& path : job.outputs) LocatedFile::check(path, inputs);
 
   // Results that wait their turn cannot keep their pictures.
   const bool shows_pictures = std::ranges::any_of(job.outputs, LocatedFile::shows_pictures);
   LocateOptions options = job.options;
-  const Lanes lanes = share_threads(batch, options, shows_pictures);
+  const Lanes lanes = share_threads(batch, options, shows_pictures || events.are_wanted());
   Locator locator(options);
   std::list<LocatedFile> files;
   for (const std::filesystem::path& path : job.outputs) files.emplace_back(path, locator);
@@ -81,10 +95,17 @@ LocateSummary run_job(const LocateJob& job, const std::function<void(const Locat
         sink(located);
       });
     };
-    locator.run(turn.input.path, take, turn.progress);
+    locator.run(turn.input.path, take, turn.progress, events.are_wanted() ? &events : nullptr);
   };
-  std::vector<std::string> failures = batch.run(lanes, work, progress);
+  std::vector<std::string> failures;
+  try {
+    failures = batch.run(lanes, work, progress);
+  } catch (const Error&) {
+    events.finish(false);
+    throw;
+  }
 
+  events.finish(failures.empty());
   for (LocatedFile& file : files) file.finish(failures.empty());
   LocateSummary& summary = tally.summary;
   summary.inputs = static_cast<int>(inputs.size());

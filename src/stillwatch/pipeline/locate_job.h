@@ -11,6 +11,16 @@
 
 namespace stillwatch::pipeline {
 
+/// What happens at the zones and lines of LocateOptions::setup.
+struct CountingOptions {
+  std::filesystem::path counts;  ///< CSV.
+  std::filesystem::path events;  ///< JSON Lines.
+  /// When the first input starts. Without it a recording's times count from 0, and a camera's are the clock's.
+  std::string start_time;
+
+  bool operator==(const CountingOptions&) const = default;
+};
+
 /// Many inputs and output files, as `stillwatch locate` takes them.
 struct LocateJob {
   /// Videos, stills, folders of them, and cameras.
@@ -18,6 +28,7 @@ struct LocateJob {
   std::vector<std::filesystem::path> outputs;
   LocateOptions options;
   BatchOptions batch{};
+  CountingOptions counting{};
 };
 
 struct LocateSummary {

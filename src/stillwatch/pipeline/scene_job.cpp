@@ -33,13 +33,23 @@ void classify(const ClassifyJob& job, const std::string& input, double offset, i
 
 }  // namespace
 
+config::Fields ClassifyJob::fields() {
+  config::Fields all = options.filter.fields();
+  all.append_range(options.frame_pairs.fields());
+  all.push_back({"sequence", &sequence, "The inputs are one camera's, in order; stills are 1/rate s apart"});
+  all.append_range(config::named(read.fields(), {"start", "end", "hwaccel"}));
+  all.append_range(runtime.fields());
+  return all;
+}
+
 std::vector<std::string> run_job(const ClassifyJob& job, const ReadingSink& sink, const Progress& progress) {
-  job.options.frame_pairs.check();
-  job.options.filter.check();
+  config::check(job);
   job.read.check();
   require(!job.sequence || !job.batch.may_leave_out_inputs(),
-          "--sequence needs every input, so it goes with neither --shard nor an --output folder");
-  Batch batch(job.inputs, job.batch, job.read);
+          "`sequence` needs every input, so it goes with neither `shard` nor an `output` folder");
+  ClassifyJob described = job;
+  described.batch.settings.add(described.fields(), ClassifyJob().fields());
+  Batch batch(job.inputs, described.batch, job.read);
   const Lanes lanes = batch.lanes(job.runtime.threads, job.sequence);
   nets::RuntimeOptions runtime = job.runtime;
   runtime.threads = lanes.shared_threads;

@@ -22,7 +22,10 @@ struct ClassifyJob {
   bool sequence = false;
   media::ReadOptions read;
   nets::RuntimeOptions runtime;
+  /// The caller adds the model's file to its settings.
   BatchOptions batch{};
+
+  config::Fields fields();
 };
 
 using ReadingSink = std::function<void(const BatchInput&, const scene::Reading&)>;

@@ -58,7 +58,10 @@ std::vector<double> log_paper_fold(const std::deque<Observation>& window, double
   return fold;
 }
 
-void FilterOptions::check() const { require(window.value_or(1) >= 1, "--window must be at least 1 frame"); }
+config::Fields FilterOptions::fields() {
+  return {{"method", config::one_of(method, kMethodNames), "auto is a calibrated filter that can say unknown; paper is the published fold"},
+          {"window", &window, "Frames that count towards an answer [7 for paper; auto lets them fade]", config::Range::from(1)}};
+}
 
 Filter::Filter(const FilterOptions& options, double accuracy) : options_(options), accuracy_(accuracy) {
   options.check();

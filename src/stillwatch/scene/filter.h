@@ -7,6 +7,7 @@
 
 #include "stillwatch/scene/novelty_detector.h"
 #include "stillwatch/scene/heads.h"
+#include "stillwatch/config/field.h"
 
 namespace stillwatch::scene {
 
@@ -34,7 +35,8 @@ struct FilterOptions {
   /// default lets the past fade with time.
   std::optional<int> window;
 
-  void check() const;
+  config::Fields fields();
+  void check() const { config::check(*this); }
 };
 
 /// Steadies the answers of one camera's frames.

@@ -13,7 +13,10 @@ constexpr double kLongestGap = 0.26;
 
 }  // namespace
 
-void FramePairOptions::check() const { require(rate > 0 && std::isfinite(rate), "--rate must be above 0, not {}", rate); }
+config::Fields FramePairOptions::fields() {
+  return {{"rate", &rate, "Frames taken from each second of video", config::Range::above(0).below()},
+          {"motion", &motion, "Go by appearance alone, also in video"}};
+}
 
 std::vector<double> FramePairOptions::read_rates() const {
   return motion ? std::vector{rate, 1 / kBestGap} : std::vector{rate};

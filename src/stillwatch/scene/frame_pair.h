@@ -6,6 +6,7 @@
 
 #include "stillwatch/core/sampling.h"
 #include "stillwatch/image/picture.h"
+#include "stillwatch/config/field.h"
 
 namespace stillwatch::scene {
 
@@ -22,7 +23,8 @@ struct FramePairOptions {
   double rate = kUsualRate;
   bool motion = true;
 
-  void check() const;
+  config::Fields fields();
+  void check() const { config::check(*this); }
   /// What to ask a reader for. Frames that are only passed over are never converted.
   std::vector<double> read_rates() const;
 };

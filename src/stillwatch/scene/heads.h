@@ -8,10 +8,13 @@
 #include "stillwatch/fit/head.h"
 #include "stillwatch/scene/blend.h"
 #include "stillwatch/scene/example.h"
+#include <array>
+#include <string_view>
 
 namespace stillwatch::scene {
 
 enum class Method { automatic, paper };
+inline constexpr std::array<std::string_view, 2> kMethodNames = {"auto", "paper"};
 
 /// What turns features into the probability of each state. By default that is a linear head on every view, blended. In
 /// the paper it is one head on the mean view: dense 256, dropout 0.5, softmax.

@@ -24,23 +24,19 @@ Config ServeOptions::config() const {
   if (!inputs.empty() && std::ranges::all_of(inputs, is_absent)) {
     throw InputError("{}: no such file", media::redacted(inputs.front()));
   }
-  for (const std::string& url : media::expand_inputs(cameras)) config.add({.settings = {.url = url, .udp = udp}});
+  for (const std::string& url : media::expand_inputs(cameras)) {
+    config.add({.settings = {.url = media::VideoSource(url), .options = given.on_top_of({})}});
+  }
 
   if (!listen.empty()) {
     const std::optional<Address> address = Address::parse(listen);
-    require(address.has_value(), "--listen takes an address and a port, such as 127.0.0.1:8420, not {}", listen);
+    require(address.has_value(), "`listen` takes an address and a port, such as 127.0.0.1:8420, not {}", listen);
     config.http.listen = *address;
   }
   if (const char* token = std::getenv("STILLWATCH_TOKEN"); token != nullptr && *token != 0) config.http.token = token;
   if (!data.empty()) config.data = data;
-  NetworkConfig& networks = config.networks;
-  if (!detector.empty()) networks.detector = detector;
-  if (!names.empty()) networks.names = names;
-  if (!models.empty()) networks.models = models;
-  networks.precision = precision.value_or(networks.precision);
-  networks.device = device.value_or(networks.device);
-  require(threads.value_or(1) >= 1, "--threads must be 1 or more");
-  if (threads) networks.threads = threads;
+  config.networks = given.on_top_of(config.networks);
+  config.networks.check();
   return config;
 }
 

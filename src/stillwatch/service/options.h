@@ -16,14 +16,8 @@ struct ServeOptions {
   std::vector<std::string> inputs;
   std::string listen;
   std::filesystem::path data;
-  std::string detector;
-  std::filesystem::path names;
-  std::filesystem::path models;
-  std::optional<nets::Precision> precision;
-  std::optional<nets::Device> device;
-  std::optional<int> threads;
-  /// For the cameras among the inputs.
-  bool udp = false;
+  /// Those of the site, and "udp", which is for the cameras among the inputs.
+  pipeline::GivenOptions given;
   pipeline::Shard shard;
   /// Hears of downloads.
   Progress progress = no_progress;

@@ -34,7 +34,7 @@ std::unique_ptr<http::Server> prepare(const Config& config) {
   const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
   for (int c = 0; c < 256; ++c) characters.narrow(static_cast<char>(c), 0);
   Overlay::load(config.data).on_top_of(config);
-  if (config.networks.threads) keep_to_cores(*config.networks.threads);
+  keep_to_cores(config.networks.detector.runtime.threads);
   return std::make_unique<http::Server>(config.http.listen);
 }
 
@@ -79,7 +79,7 @@ std::vector<CameraConfig> Service::check(const ServeOptions& options) {
   const Config file = options.config();
   const Config config = Overlay::load(file.data).on_top_of(file);
   for (const CameraConfig& camera : config.cameras) {
-    const media::Source& source = camera.settings.url;
+    const media::VideoSource& source = camera.settings.url;
     require(source.url() || std::filesystem::exists(source.with_secrets()), "{}\"url\" names {}, which does not exist",
             camera.where, source.shown());
   }
@@ -100,7 +100,9 @@ std::vector<std::string> Service::reload() {
   };
   keep(config.http, first_.http, "listen, token or hosts");
   keep(config.data, first_.data, "data");
-  keep(config.networks, first_.networks, "the detector, names, device or threads");
+  pipeline::LocateOptions asked = std::exchange(config.networks, first_.networks);
+  config::Values networks = config::values_of(site_fields(asked));
+  keep(networks, config::values_of(site_fields(config.networks)), "the detector, names, device or threads");
   keep(config.sensors, first_.sensors, "sysfs or smart_power");
   power_.check(config.limits);
   const Feed::Place start = feed().end();
@@ -119,9 +121,9 @@ ServiceStatus Service::status() const {
                        .cpu_seconds = process_cpu_seconds(),
                        .threads = networks_.threads(),
                        .shard = options_.shard,
-                       .detector = first_.networks.detector,
+                       .detector = first_.networks.detector.name,
                        .precision = detector != nullptr ? std::optional(detector->precision()) : std::nullopt,
-                       .device = first_.networks.device,
+                       .device = first_.networks.detector.runtime.device,
                        .pace = power_.governor().pace(),
                        .readings = power_.readings(),
                        .store = recorder_.status()};

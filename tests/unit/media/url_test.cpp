@@ -9,7 +9,7 @@ namespace stillwatch::media {
 namespace {
 
 static_assert(!std::formattable<Url, char> && !std::is_convertible_v<Url, std::string>);
-static_assert(!std::formattable<Source, char> && !std::is_convertible_v<Source, std::string>);
+static_assert(!std::formattable<VideoSource, char> && !std::is_convertible_v<VideoSource, std::string>);
 
 TEST(Url, HidesEverySecret) {
   EXPECT_EQ(redacted("rtsp://admin:p@ss:/#%21@cam:554/live"), "rtsp://admin:***@cam:554/live");

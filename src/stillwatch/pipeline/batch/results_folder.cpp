@@ -10,6 +10,8 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/pipeline/batch/fingerprint.h"
+#include "stillwatch/core/json.h"
+#include <nlohmann/json.hpp>
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
@@ -17,8 +19,11 @@ namespace {
 
 constexpr std::string_view kJournalPrefix = ".stillwatch-done-";
 constexpr std::string_view kExtension = ".jsonl";
-/// A line of a journal is this number, and then four digests: of the result, and those of its Origin.
-constexpr int kJournalVersion = 1;
+/// A line of a journal is this number, and then four digests: of the result, and those of its Origin. Each run first
+/// writes a line with the number, kSettingsWord, the digest of its settings, and they themselves as JSON. Version 1 had
+/// no such line, and its digest was of Settings::version_1_text.
+constexpr int kJournalVersion = 2;
+constexpr std::string_view kSettingsWord = "settings";
 constexpr size_t kDigestLength = 15;
 constexpr int kPieces = 3;
 
@@ -36,10 +41,14 @@ bool ResultsFolder::is_meant_by(const fs::path& output) {
   return fs::is_directory(status) || (!output.empty() && !fs::exists(status) && !output.has_extension());
 }
 
-ResultsFolder::ResultsFolder(fs::path folder, const Shard& shard, const std::string& settings)
+ResultsFolder::ResultsFolder(fs::path folder, const Shard& shard, Settings settings)
     : folder_(std::move(folder)),
-      settings_(digest_of(settings)),
+      settings_(std::move(settings)),
+ settings_json_(json_text(settings_.values)),
+ settings_digest_(digest_of(settings_json_)),
       journal_path_(folder_ / std::format("{}{}-of-{}", kJournalPrefix, shard.index, shard.count)) {
+  differences_[settings_digest_] = std::nullopt;
+  if (settings_.version_1_text) differences_[digest_of(*settings_.version_1_text)] = std::nullopt;
   std::error_code failure;
   fs::create_directories(folder_, failure);
   if (failure) throw Error("cannot write {}: {}", folder_.string(), failure.message());
@@ -55,17 +64,36 @@ void ResultsFolder::read_journal(const fs::path& path) {
     int version = 0;
     std::string result;
     Origin origin;
-    std::istringstream(line) >> version >> result >> origin.place >> origin.content >> origin.settings;
+    std::istringstream words(line);
+    words >> version >> result >> origin.place;
     if (version > kJournalVersion) throw Error("{} is from a newer Stillwatch", path.string());
+    if (result == kSettingsWord) {
+      read_settings(origin.place, line.substr(std::min(line.find('{'), line.size())));
+      continue;
+    }
+    words >> origin.content >> origin.settings;
     const bool whole = origin.settings.size() == kDigestLength;
     if (whole) origins_.emplace(std::move(result), std::move(origin));
   }
 }
 
+void ResultsFolder::read_settings(const std::string& digest, const std::string& json) {
+  if (digest != digest_of(json) || differences_.contains(digest)) return;  // A power cut can leave half a line.
+  try {
+    check_json_bounds(json);
+    differences_[digest] = settings_.difference_from(Json::parse(json));
+  } catch (const Json::exception&) {
+    throw Error("a journal in {} is damaged", folder_.string());
+  }
+}
+
 void ResultsFolder::add_to_journal(const std::string& result, const Origin& origin) {
   const std::lock_guard lock(journal_mutex_);
-  if (!journal_.is_open()) journal_.open(journal_path_, std::ios::app);
   // The line break comes first, so that a line that was cut short does not spoil the next.
+  if (!journal_.is_open()) {
+    journal_.open(journal_path_, std::ios::app);
+    journal_ << std::format("\n{} {} {} {}", kJournalVersion, kSettingsWord, settings_digest_, settings_json_);
+  }
   journal_ << std::format("\n{} {} {} {} {}", kJournalVersion, result, origin.place, origin.content, origin.settings);
   if (!journal_.flush()) throw Error("cannot write {}: {}", journal_path_.string(), last_system_error());
 }
@@ -80,7 +108,7 @@ fs::path ResultsFolder::path_of(const BatchInput& input) const {
 
 ResultsFolder::Origin ResultsFolder::origin_of(const BatchInput& input) const {
   return {digest_of(fs::absolute(input.path).lexically_normal().string()),
-          digest_of(fingerprint_of(input.path, kPieces)), settings_};
+          digest_of(fingerprint_of(input.path, kPieces)), settings_digest_};
 }
 
 bool ResultsFolder::is_done(const BatchInput& input) const {
@@ -91,15 +119,19 @@ bool ResultsFolder::is_done(const BatchInput& input) const {
   const Origin now = origin_of(input);
   bool same_file = false;
   bool same_settings = false;
+  std::string difference;
   for (const auto& [digest, then] : std::ranges::subrange(first, last)) {
-    if (then.content == now.content && then.settings == now.settings) return true;
+    const auto known = differences_.find(then.settings);
+    const bool alike = known != differences_.end() && !known->second;
+    if (then.content == now.content && alike) return true;
     same_file = same_file || then.place == now.place || then.content == now.content;
-    same_settings = same_settings || then.settings == now.settings;
+    same_settings = same_settings || alike;
+    if (known != differences_.end() && known->second) difference = std::format(" ({})", *known->second);
   }
-  require(same_file, "{} holds the results of another file than {}: choose another --output folder", result.string(),
+  require(same_file, "{} holds the results of another file than {}: choose another `output` folder", result.string(),
           input.path);
-  require(same_settings, "{} was made with other options or another model: choose another --output folder, or empty it",
-          result.string());
+  require(same_settings, "{} was made with other options or another model{}: choose another `output` folder, or empty it",
+          result.string(), difference);
   return false;
 }
 

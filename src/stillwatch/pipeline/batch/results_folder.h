@@ -9,6 +9,7 @@
 #include "stillwatch/core/files.h"
 #include "stillwatch/pipeline/batch/inputs.h"
 #include "stillwatch/pipeline/batch/shard.h"
+#include "stillwatch/pipeline/batch/settings.h"
 
 namespace stillwatch::pipeline {
 
@@ -25,8 +26,7 @@ class ResultsFolder {
   };
 
  public:
-  /// `settings` stands for all that the results depend on besides their input.
-  ResultsFolder(std::filesystem::path folder, const Shard& shard, const std::string& settings);
+  ResultsFolder(std::filesystem::path folder, const Shard& shard, Settings settings);
 
   /// Whether an --output means a folder: it is one, or it ends in a slash, or it is new and has no extension.
   static bool is_meant_by(const std::filesystem::path& output);
@@ -53,12 +53,17 @@ class ResultsFolder {
 
  private:
   void read_journal(const std::filesystem::path& path);
+  void read_settings(const std::string& digest, const std::string& json);
   void add_to_journal(const std::string& result, const Origin& origin);
   std::filesystem::path path_of(const BatchInput& input) const;
   Origin origin_of(const BatchInput& input) const;
 
   std::filesystem::path folder_;
-  std::string settings_;
+  Settings settings_;
+  std::string settings_json_;
+  std::string settings_digest_;
+  /// For each digest of settings in the journals that can be told apart: how they differ from these, if they do.
+  std::unordered_map<std::string, std::optional<std::string>> differences_;
   /// By the digest of a result's name and content.
   std::unordered_multimap<std::string, Origin> origins_;
   std::filesystem::path journal_path_;

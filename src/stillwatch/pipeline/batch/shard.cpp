@@ -1,7 +1,6 @@
 #include "stillwatch/pipeline/batch/shard.h"
 
 #include <format>
-#include <regex>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/store/checksum.h"
@@ -9,11 +8,14 @@
 namespace stillwatch::pipeline {
 
 Shard Shard::parse(const std::string& text) {
-  std::smatch parts;
-  const bool well_formed = std::regex_match(text, parts, std::regex(R"((\d{1,4})/(\d{1,4}))"));
-  require(well_formed && std::stoi(parts[1]) < std::stoi(parts[2]), "--shard takes K/N, with K from 0 to N-1, not {}",
-          text);
-  return {std::stoi(parts[1]), std::stoi(parts[2])};
+  const auto number = [](std::string_view digits) {
+    const bool valid = !digits.empty() && digits.size() <= 4 && digits.find_first_not_of("0123456789") == digits.npos;
+    return valid ? std::stoi(std::string(digits)) : -1;
+  };
+  const size_t slash = text.find('/');
+  const Shard shard{number(text.substr(0, slash)), number(text.substr(slash + 1))};
+  require(shard.index >= 0 && shard.index < shard.count, "`shard` takes K/N, with K from 0 to N-1, not {}", text);
+  return shard;
 }
 
 bool Shard::takes(const std::string& name) const {

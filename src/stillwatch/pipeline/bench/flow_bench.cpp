@@ -109,10 +109,10 @@ class Contest {
 }  // namespace
 
 void FlowBenchOptions::check() const {
-  require(rounds >= 1, "--rounds must be 1 or more");
+  require(rounds >= 1, "`rounds` must be 1 or more");
   for (const Size size : sizes) {
     require(std::min(size.width, size.height) >= 64 && std::max(size.width, size.height) <= 8192,
-            "the sides of --size must be from 64 to 8192");
+            "the sides of `size` must be from 64 to 8192");
   }
 }
 

@@ -45,15 +45,15 @@ std::vector<nets::Target> targets_of(const std::string& detector, const LocateBe
 }  // namespace
 
 void LocateBenchOptions::check() const {
-  require(steps.value_or(1) >= 1, "--steps must be 1 or more");
-  require(!detectors.empty(), "--detector needs a name");
+  require(steps.value_or(1) >= 1, "`steps` must be 1 or more");
+  require(!detectors.empty(), "`detector` needs a name");
   meter.check();
 }
 
 std::vector<BenchSetup> plan_setups(const LocateBenchOptions& options) {
   for (const nets::Device device : options.devices) {
     if (const std::optional<std::string> why = nets::why_absent(device)) {
-      throw Error("cannot use --device {}: {}", name_of(device), *why);
+      throw Error("cannot use `device` {}: {}", name_of(device), *why);
     }
   }
   std::vector<BenchSetup> setups;

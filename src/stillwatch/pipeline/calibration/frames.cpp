@@ -40,7 +40,7 @@ double rate_for(const std::string& file, const FrameSampling& sampling, int coun
 
 void FrameSampling::check() const {
   require(!inputs.empty(), "there is no input");
-  require(frames >= 2 && frames <= kMostFrames, "--frames must be from 2 to {}", kMostFrames);
+  require(frames >= 2 && frames <= kMostFrames, "`frames` must be from 2 to {}", kMostFrames);
   media::ReadOptions{.start = start, .end = end}.check();
 }
 

@@ -157,7 +157,7 @@ std::vector<scene::BackboneSource> backbones_named(const std::string& name) {
   if (name == "auto") return scene::TrainOptions().backbones;
   const nets::BuiltIn* network = nets::find_built_in(name);
   if (network != nullptr && network->role == nets::Role::backbone) return {{std::string(network->name)}};
-  require(fs::exists(name), "--backbone {} is neither a file, nor auto, nor one of {}", name,
+  require(fs::exists(name), "`backbone` {} is neither a file, nor auto, nor one of {}", name,
           nets::built_in_names(nets::Role::backbone));
   return {{fs::path(name).filename(), std::string(nets::map_onnx(name).bytes())}};
 }

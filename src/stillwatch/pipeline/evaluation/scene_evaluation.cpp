@@ -24,7 +24,7 @@ Folds folds_from_column(const std::vector<LabelledFile>& files, const std::strin
   Folds folds;
   for (const LabelledFile& file : files) {
     const auto cell = file.columns.find(lower_case(column));
-    require(cell != file.columns.end(), "--folds {}: the data has no such column", column);
+    require(cell != file.columns.end(), "`folds` {}: the data has no such column", column);
     if (cell->second.empty()) throw Error("{} has no {}", file.path, column);
     folds.push_back(cell->second);
   }
@@ -117,7 +117,7 @@ std::vector<LabelledFile> read_files(const SceneEvaluationJob& job, Folds& folds
 
 SceneEvaluation evaluate(const SceneEvaluationJob& job) {
   job.filter.check();
-  require(job.fold_column.empty() || !(job.model || is_split(job.data)), "--folds needs a CSV, and no --model");
+  require(job.fold_column.empty() || !(job.model || is_split(job.data)), "`folds` needs a CSV, and no `model`");
   Folds folds;
   const std::vector<LabelledFile> files = read_files(job, folds);
   scene::Lessons lessons(lessons_of(files, job.training.method), job.reading);

@@ -25,14 +25,14 @@ void LocatedFile::check(const fs::path& path, const std::vector<std::string>& in
   const std::string extension = extension_of(path);
   std::ostream nowhere(nullptr);
   require(shows_pictures(path) || text_format(extension, {}, nowhere),
-          "--output {}: the name must end in .jsonl, .csv, .txt (MOT), .json (COCO), .mp4, .jpg or .png, or in / for a "
+          "`output` {}: the name must end in .jsonl, .csv, .txt (MOT), .json (COCO), .mp4, .jpg or .png, or in / for a "
           "folder",
           path.string());
   require(inputs.size() == 1 || !(is_image(extension) || extension == ".txt"),
-          "--output {} holds the results of one input, not of {}", path.string(), inputs.size());
+          "`output` {} holds the results of one input, not of {}", path.string(), inputs.size());
   std::error_code absent;
   for (const std::string& input : inputs) {
-    require(!fs::equivalent(input, path, absent), "--output {} would replace an input", path.string());
+    require(!fs::equivalent(input, path, absent), "`output` {} would replace an input", path.string());
   }
 }
 
@@ -40,7 +40,7 @@ LocatedFile::LocatedFile(const fs::path& path, const Locator& locator)
     : file_(path),
       extension_(extension_of(path)),
       frame_seconds_(1 / locator.options().rate),
-      privacy_(locator.options().privacy) {
+      privacy_(locator.options().setup.layout.privacy) {
   if (extension_ == ".mp4") {
     video_ = std::make_unique<media::VideoWriter>(file_, locator.options().read.threads);
     return;

@@ -26,7 +26,7 @@ Json by_state(const scene::Model& model, const std::vector<T>& values) {
 std::string format_of_name(const std::filesystem::path& path) {
   std::string extension = extension_of(path);
   require(extension == ".jsonl" || extension == ".ndjson" || extension == ".json" || extension == ".csv",
-          "--output {}: the name must end in .jsonl, .json or .csv, or in / for a folder", path.string());
+          "`output` {}: the name must end in .jsonl, .json or .csv, or in / for a folder", path.string());
   return extension;
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "stillwatch/events/health.h"
-#include "stillwatch/events/track_events.h"
 #include "stillwatch/service/cameras/camera_state.h"
 #include "stillwatch/service/store/event_store.h"
 
 namespace stillwatch::service {
 
-/// Turns the frames of one camera into its state and events. It serves one thread, and knows nothing of connections.
+/// Drives the pipeline of one of the service's cameras: asks for its turn at the detector, logs its status, and takes
+/// the snapshots of its events. It serves one thread, and knows nothing of connections.
 class Analysis {
  public:
   /// Throws a UsageError if the plan asks for a class that there is not.
@@ -17,32 +16,21 @@ class Analysis {
   void follow(const std::shared_ptr<const CameraPlan>& plan);
   /// The frame came at `clock` seconds since 1970. `hurried` asks for a look without the detector.
   Moment look(const image::Frame& frame, double clock, bool hurried);
-  /// The camera sends nothing. Its tracks are kept, so that what is parked is not announced again when it returns.
+  /// The camera sends nothing.
   Moment lose(const std::string& reason, double clock);
 
-  const CameraState& state() const { return state_; }
+  CameraState state() const { return {pipeline_.view(), plan_}; }
   /// Any thread may read it.
   const StageTimes& times() const { return times_; }
 
  private:
-  void locate(const image::Frame& frame, bool hurried);
-  void set_status(events::Kind status);
-  void read_scene(const image::Frame& frame);
-  void set_scene(SceneState scene);
-  void emit(events::Event event);
-  Moment finish();
+  Moment moment_of(std::vector<events::Event> events);
 
+  std::shared_ptr<const CameraPlan> plan_;
   StageTimes times_;
   std::shared_ptr<const DetectorShare::Seat> seat_;
-  pipeline::CameraLocator locator_;
-  events::TrackEvents tracks_;
-  events::Health health_;
-  std::optional<scene::Classifier> classifier_;
-  CameraState state_;
-  bool status_announced_ = false;
+  pipeline::CameraPipeline pipeline_;
   double offered_detector_at_ = 0;
-  double clock_ = 0;
-  std::vector<events::Event> events_;
 };
 
 }  // namespace stillwatch::service

@@ -47,11 +47,10 @@ CameraState Camera::state() const {
 
 void Camera::run(const std::stop_token& stop) {
   const CameraSettings settings = plan()->config.settings;
-  media::LiveFeed feed(settings.url, {.rates = {settings.looks},
-                                      .hwaccel = settings.hwaccel,
-                                      .udp = settings.udp,
-                                      .timeout = settings.timeout,
-                                      .endless = true});
+  media::ReadOptions read = settings.options.read;
+  read.rates = {settings.options.tracking.looks};
+  read.endless = true;
+  media::LiveFeed feed(settings.url.with_secrets(), read);
   const std::stop_callback wake(stop, [&] { feed.close(); });
   std::string failure;
   while (!stop.stop_requested()) {

@@ -8,7 +8,7 @@
 namespace stillwatch::service {
 namespace {
 
-Json json_of(const SceneState& scene) {
+Json json_of(const pipeline::SceneState& scene) {
   Json probabilities = Json::object();
   for (const auto& [name, probability] : scene.probabilities) probabilities[name] = rounded(probability, 3);
   return {{"label", scene.label}, {"confidence", rounded(scene.confidence, 3)}, {"probabilities", probabilities}};

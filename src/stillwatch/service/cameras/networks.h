@@ -6,23 +6,16 @@
 #include <mutex>
 
 #include "stillwatch/pipeline/locator.h"
-#include "stillwatch/scene/classifier.h"
+#include "stillwatch/pipeline/camera/scene_model.h"
 #include "stillwatch/service/cameras/detector_share.h"
-#include "stillwatch/service/config/config.h"
 
 namespace stillwatch::service {
-
-struct SceneModel {
-  std::shared_ptr<const scene::Model> model;
-  std::shared_ptr<const nets::Backbone> backbone;
-  std::filesystem::file_time_type written;
-};
 
 /// The one copy of each network that all cameras use.
 class Networks {
  public:
   /// Loads the detector, downloading it if need be. `progress` hears only of that.
-  Networks(const NetworkConfig& config, const Progress& progress);
+  Networks(const pipeline::LocateOptions& options, const Progress& progress);
 
   pipeline::Locator& locator() { return locator_; }
   const pipeline::Locator& locator() const { return locator_; }
@@ -30,7 +23,7 @@ class Networks {
   /// The cores of the whole service.
   int threads() const { return threads_; }
   /// The same object for as long as the file is unchanged. Models with one backbone share it.
-  std::shared_ptr<const SceneModel> scene_model(const std::filesystem::path& file);
+  std::shared_ptr<const pipeline::SceneModel> scene_model(const std::filesystem::path& file);
   /// For loading further networks.
   nets::RuntimeOptions runtime() const;
 
@@ -39,7 +32,7 @@ class Networks {
   pipeline::Locator locator_;
   DetectorShare share_;
   std::mutex mutex_;
-  std::map<std::filesystem::path, std::weak_ptr<const SceneModel>> scene_models_;
+  std::map<std::filesystem::path, std::weak_ptr<const pipeline::SceneModel>> scene_models_;
 };
 
 }  // namespace stillwatch::service

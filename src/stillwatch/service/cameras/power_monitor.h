@@ -6,6 +6,7 @@
 #include "stillwatch/measure/meter.h"
 #include "stillwatch/service/cameras/networks.h"
 #include "stillwatch/service/status.h"
+#include "stillwatch/service/config/config.h"
 
 namespace stillwatch::service {
 

@@ -24,10 +24,6 @@ Site::Site(const Config& file, pipeline::Shard shard, Networks& networks, const 
 
 Site::~Site() { stop_all(cameras_); }
 
-fs::path Site::taught_model(const fs::path& data, const std::string& camera) {
-  return data / "scenes" / (id_of(camera) + ".model");
-}
-
 std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, pipeline::Shard shard,
                                                           Networks& networks) {
   std::vector<std::shared_ptr<const CameraPlan>> plans;
@@ -35,19 +31,16 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
   for (const CameraConfig& camera : config.cameras) {
     // One that came through the API is known to this shard alone.
     if (!camera.added && !shard.takes(camera.settings.name)) continue;
-    CameraPlan plan{camera, config.plain_rules()};
-    plan.distillation = {camera.settings.learn, config.data / "learned" / (camera.id + ".student")};
+    CameraPlan plan{camera, config.setup_of(camera), config.data / "learned" / (camera.id + ".student")};
+    std::shared_ptr<const pipeline::SceneModel>& scene = plan.setup.scene;
     try {
       StageTimes unused;
-      networks.locator().start(camera.settings.name, camera.settings.selection(), unused);
-      const fs::path taught = taught_model(config.data, camera.settings.name);
-      plan.taught = fs::exists(taught);
-      const fs::path model = plan.taught ? taught : camera.scene_model;
-      if (!model.empty()) plan.scene = networks.scene_model(model);
+      networks.locator().start(camera.settings.name, camera.settings.options.selection, unused);
+      if (const fs::path model = config.scene_model_of(camera); !model.empty()) scene = networks.scene_model(model);
     } catch (const UsageError& error) {
       throw UsageError("{}{}", camera.where, error.what());
     }
-    if (plan.scene) states.insert(states.end(), plan.scene->model->states.begin(), plan.scene->model->states.end());
+    if (scene) states.append_range(scene->model->states);
     plans.push_back(std::make_shared<CameraPlan>(std::move(plan)));
   }
   // Discovered names can be given at any time, and other shards have other models.

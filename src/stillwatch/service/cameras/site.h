@@ -22,8 +22,6 @@ class Site {
   /// Finds all that would keep a Site from starting, and gives the plans of this shard's cameras.
   static std::vector<std::shared_ptr<const CameraPlan>> plan(const Config& config, pipeline::Shard shard,
                                                              Networks& networks);
-  /// Where a scene model that was taught through the API lies. It is used in place of the camera's scene_model.
-  static std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera);
 
   /// In the order of the configuration.
   std::vector<std::shared_ptr<const Camera>> cameras() const;

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "stillwatch/core/error.h"
-#include "stillwatch/media/reader.h"
 #include "stillwatch/media/url.h"
 
 namespace stillwatch::service {
@@ -71,7 +70,7 @@ events::Line line_of(const Section& section) {
   return line;
 }
 
-media::Source source_of(const Section& section) {
+media::VideoSource source_of(const Section& section) {
   const std::string typed = section.secret("url").value_or("");
   if (typed.empty()) section.fail("url", "is missing");
   const std::optional<std::string> password = section.secret("password");
@@ -80,10 +79,10 @@ media::Source source_of(const Section& section) {
     // A mistyped URL would otherwise be shown as a file's name, with its password.
     const bool has_credentials = typed.contains('@') && typed.find(':') < typed.find('@');
     if (password || has_credentials) section.fail("url", "must start like rtsp:// or http://");
-    return media::Source(section.resolve(typed).string());
+    return media::VideoSource(section.resolve(typed).string());
   }
   if (section.has("username") && !password) section.fail("username", "needs a password");
-  return media::Source(password ? url->with_credentials(section.text("username").value_or(""), *password) : *url);
+  return media::VideoSource(password ? url->with_credentials(section.text("username").value_or(""), *password) : *url);
 }
 
 Json points_of(const std::vector<Point>& points) {
@@ -95,38 +94,24 @@ Json points_of(const std::vector<Point>& points) {
 }  // namespace
 
 Section::Keys open_camera_keys() {
-  return {"url",   "name",   "username", "password",   "udp",      "timeout", "frozen_after",
-          "looks", "budget", "classes",  "confidence", "min_size", "learn"};
+  return keys_with({"url", "name", "username", "password"},
+                   config::in_scopes(pipeline::LocateOptions().fields(), {config::Scope::camera}));
 }
 
 Section::Keys camera_keys() {
   Section::Keys keys = open_camera_keys();
-  keys.insert(keys.end(), {"url_env", "url_file", "password_env", "password_file", "hwaccel", "scene_model", "zone",
-                           "line", "masks", "privacy"});
-  return keys;
+  keys.insert(keys.end(), {"url_env", "url_file", "password_env", "password_file", "scene_model", "zone", "line", "masks", "privacy"});
+  return keys_with(keys, config::in_scopes(pipeline::LocateOptions().fields(), {config::Scope::trusted_camera}));
 }
 
 CameraConfig read_camera(const Section& section, ReadFor purpose) {
-  CameraSettings s;
-  if (section.has("name")) s.name = section.name("name");
-  s.url = purpose == ReadFor::serving ? source_of(section) : media::Source(section.text("url").value_or(""));
-  s.udp = section.flag("udp").value_or(s.udp);
-  s.hwaccel = section.text("hwaccel").value_or("");
-  s.timeout = section.number("timeout", 0.5, 600).value_or(s.timeout);
-  s.frozen_after = section.number("frozen_after", 0, 86400).value_or(s.frozen_after);
-  s.looks = section.number("looks", 0.01, 60).value_or(s.looks);
-  s.budget = section.number("budget", 0.001, 1024).value_or(s.budget);
-  s.learn = section.flag("learn").value_or(s.learn);
-  s.classes = section.texts("classes");
-  s.confidence = section.number("confidence", 0, 1);
-  s.min_size = static_cast<float>(section.number("min_size", 0, 100000).value_or(0));
-  try {
-    media::ReadOptions{.hwaccel = s.hwaccel}.check();
-  } catch (const UsageError&) {
-    section.fail("hwaccel", "must be one of FFmpeg's hardware decoders, such as cuda, vaapi or drm");
-  }
-  return {.settings = s,
-          .scene_model = purpose == ReadFor::serving ? section.existing_path("scene_model") : "",
+  const bool serving = purpose == ReadFor::serving;
+  CameraSettings settings;
+  if (section.has("name")) settings.name = section.name("name");
+  settings.url = serving ? source_of(section) : media::VideoSource(section.text("url").value_or(""));
+  section.read(camera_fields(settings.options));
+  return {.settings = settings,
+          .scene_model = serving ? section.existing_path("scene_model") : section.path("scene_model"),
           .layout = read_layout(section, "zone", "line"),
           .where = section.where()};
 }

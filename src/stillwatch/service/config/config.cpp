@@ -11,6 +11,7 @@
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/config/section.h"
 #include "stillwatch/service/names.h"
+#include <ranges>
 
 namespace stillwatch::service {
 namespace {
@@ -24,6 +25,23 @@ void require_known(const RuleConfig& entry, const char* what, const std::vector<
 }
 
 }  // namespace
+
+config::Fields site_fields(pipeline::LocateOptions& options) {
+  return config::in_scopes(options.fields(), {config::Scope::site});
+}
+
+config::Fields camera_fields(pipeline::LocateOptions& options) {
+  return config::in_scopes(options.fields(), {config::Scope::camera, config::Scope::trusted_camera});
+}
+
+bool CameraSettings::operator==(const CameraSettings& other) const {
+  const auto values = [](pipeline::LocateOptions copy) { return config::values_of(camera_fields(copy)); };
+  return name == other.name && url == other.url && values(options) == values(other.options);
+}
+
+std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera) {
+  return data / "scenes" / (id_of(camera) + ".model");
+}
 
 std::optional<Address> Address::parse(const std::string& text) {
   static const std::regex pattern(R"(:?(\d{1,5})|(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+))(?::(\d{1,5}))?)");
@@ -50,7 +68,7 @@ void Config::add(CameraConfig camera) {
     return std::ranges::count(cameras, id_of(name), &CameraConfig::id) > 0;
   };
   std::string& name = camera.settings.name;
-  const media::Source& source = camera.settings.url;
+  const media::VideoSource& source = camera.settings.url;
   if (name.empty()) {
     std::string base = source.url() ? source.url()->host() : std::filesystem::path(source.shown()).stem().string();
     if (base.empty()) base = "camera";
@@ -71,11 +89,16 @@ const CameraConfig* Config::camera(const std::string& name) const {
   return found == cameras.end() ? nullptr : &*found;
 }
 
-std::vector<events::Rule> Config::plain_rules() const {
-  std::vector<events::Rule> plain;
-  plain.reserve(rules.size());
-  for (const RuleConfig& entry : rules) plain.push_back(entry.rule);
-  return plain;
+pipeline::CameraSetup Config::setup_of(const CameraConfig& camera) const {
+  return {.name = camera.settings.name,
+          .layout = camera.layout,
+          .rules = {std::from_range, rules | std::views::transform(&RuleConfig::rule)},
+          .scene_is_masked = scene_model_of(camera) != camera.scene_model};
+}
+
+std::filesystem::path Config::scene_model_of(const CameraConfig& camera) const {
+  const std::filesystem::path taught = taught_model(data, camera.settings.name);
+  return std::filesystem::exists(taught) ? taught : camera.scene_model;
 }
 
 void Config::check_rules() const {

@@ -7,31 +7,25 @@
 
 #include "stillwatch/events/layout.h"
 #include "stillwatch/events/rules.h"
-#include "stillwatch/locate/tracking_method.h"
+#include "stillwatch/pipeline/locate_options.h"
 #include "stillwatch/service/names.h"
 #include "stillwatch/media/url.h"
+#include "stillwatch/core/thread_pool.h"
 
 // What a configuration file says. docs/serve.md describes each key.
 namespace stillwatch::service {
 
+config::Fields site_fields(pipeline::LocateOptions& options);
+config::Fields camera_fields(pipeline::LocateOptions& options);
+
 /// What a camera must start again for, when it changes.
 struct CameraSettings {
   std::string name;
-  media::Source url;
-  bool udp = false;
-  std::string hwaccel;
-  double timeout = 10;
-  double frozen_after = 15;
-  double looks = locate::TrackingOptions().looks;
-  double budget = locate::TrackingOptions().budget;
-  bool learn = true;
-  std::vector<std::string> classes;
-  std::optional<float> confidence;
-  float min_size = 0;
+  media::VideoSource url;
+  /// Only the options whose scope is a camera are set.
+  pipeline::LocateOptions options;
 
-  bool operator==(const CameraSettings&) const = default;
-  /// Without masks.
-  locate::Selection selection() const { return {.confidence = confidence, .classes = classes, .min_size = min_size}; }
+  bool operator==(const CameraSettings& other) const;
 };
 
 struct CameraConfig {
@@ -70,19 +64,6 @@ struct HttpConfig {
   std::vector<std::string> hosts;
 
   bool operator==(const HttpConfig&) const = default;
-};
-
-struct NetworkConfig {
-  std::string detector = detect::DetectorOptions().name;
-  std::string detector_family;
-  std::filesystem::path labels;
-  std::filesystem::path names;
-  std::filesystem::path models;
-  nets::Precision precision = nets::Precision::automatic;
-  nets::Device device = nets::Device::cpu;
-  std::optional<int> threads;
-
-  bool operator==(const NetworkConfig&) const = default;
 };
 
 struct Limits {
@@ -134,7 +115,8 @@ struct WebhookConfig {
 struct Config {
   HttpConfig http;
   std::filesystem::path data = "stillwatch-data";
-  NetworkConfig networks;
+  /// Only the options whose scope is the site are set: those of the networks that all cameras share.
+  pipeline::LocateOptions networks{.detector = {.runtime = {.threads = available_cores()}}};
   Limits limits;
   SensorConfig sensors;
   Retention retention;
@@ -147,7 +129,10 @@ struct Config {
   void add(CameraConfig camera);
   /// Null if there is none.
   const CameraConfig* camera(const std::string& name) const;
-  std::vector<events::Rule> plain_rules() const;
+  /// Without its scene model, which is in the file that scene_model_of() gives.
+  pipeline::CameraSetup setup_of(const CameraConfig& camera) const;
+  /// The one that it was taught in the page, or else its own. Empty if it has neither.
+  std::filesystem::path scene_model_of(const CameraConfig& camera) const;
   /// Throws if a rule names a camera, zone, line or direction that does not exist.
   void check_rules() const;
   /// Throws if a rule names a label that is not among these.
@@ -155,6 +140,9 @@ struct Config {
   /// Likewise for a scene state.
   void check_states(const std::vector<std::string>& states) const;
 };
+
+/// Where the scene model is kept that a camera was taught in the page.
+std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera);
 
 enum class ReadFor {
   serving,

@@ -20,24 +20,6 @@ HttpConfig read_http(const Section& top) {
   return {*listen, top.secret("token").value_or(""), top.texts("hosts")};
 }
 
-NetworkConfig read_networks(const Section& top) {
-  NetworkConfig networks;
-  networks.detector = top.text("detector").value_or(networks.detector);
-  if (std::filesystem::is_regular_file(top.resolve(networks.detector))) networks.detector = top.path("detector");
-  const auto choice = [&](const std::string& key, const Section::Keys& words) {
-    return top.text(key) ? top.choices(key, words).front() : 0;
-  };
-  choice("detector_family", detect::detector_families());
-  networks.detector_family = top.text("detector_family").value_or("");
-  networks.labels = top.existing_path("labels");
-  networks.names = top.existing_path("names");
-  networks.models = top.path("models");
-  networks.precision = static_cast<nets::Precision>(choice("precision", {"auto", "fp32", "fp16", "int8"}));
-  networks.device = static_cast<nets::Device>(choice("device", {"cpu", "cuda", "tensorrt", "dla"}));
-  networks.threads = top.whole_number("threads", 1, 1024);
-  return networks;
-}
-
 std::optional<MqttConfig> read_mqtt(const Section& top) {
   const std::optional<Section> section =
       top.table("mqtt", {"host", "port", "username", "password", "password_env", "password_file", "tls", "ca_file",
@@ -105,14 +87,11 @@ RuleConfig read_rule(const Section& section) {
 
 Config read_config(const std::filesystem::path& file, ReadFor purpose) {
   const Document document = Document::from_toml(file);
-  const Section top(
-      document, {"camera",          "rule",      "mqtt",   "webhook",    "listen",        "token",    "token_env",
-                 "token_file",      "hosts",     "data",   "max_days",   "max_megabytes", "detector", "detector_family",
-                 "labels",          "names",     "models", "precision",  "device",        "threads",  "total_budget",
-                 "max_temperature", "max_watts", "sysfs",  "smart_power"});
   Config config;
+  const config::Fields networks = site_fields(config.networks);
+  const Section top(document, keys_with({"camera", "rule", "mqtt", "webhook", "listen", "token", "token_env", "token_file", "hosts", "data", "max_days", "max_megabytes", "total_budget", "max_temperature", "max_watts", "sysfs", "smart_power"}, networks));
   config.data = top.resolve(top.text("data").value_or(config.data));
-  config.networks = read_networks(top);
+  top.read(networks);
   config.limits = {top.number("total_budget", 0.001, 1024), top.number("max_temperature", 20, 150),
                    top.number("max_watts", 0.1, 100000)};
   config.retention = {top.number("max_days", 1e-5, 36500).value_or(config.retention.max_days),

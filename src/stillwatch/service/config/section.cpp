@@ -11,6 +11,8 @@
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/limits.h"
 #include "stillwatch/core/text.h"
+#include <climits>
+#include <ranges>
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -18,6 +20,9 @@ namespace {
 
 constexpr size_t kMaxTextBytes = 2048;
 constexpr size_t kMaxNameBytes = 128;
+
+template <class T, class... Types>
+constexpr bool is_any_of = (std::is_same_v<T, Types> || ...);
 
 /// Edits from one word to the other, or fewer where one is part of the other, as "temperature" is of "max_temperature".
 int distance(const std::string& a, const std::string& b) {
@@ -41,6 +46,11 @@ std::string suggestion(const std::string& typed, const std::vector<std::string>&
   const std::string start = typed.substr(0, kMaxNameBytes);
   return std::format("; did you mean \"{}\"?",
                      std::ranges::min(words, {}, [&](const std::string& word) { return distance(start, word); }));
+}
+
+Section::Keys keys_with(Section::Keys keys, const config::Fields& fields) {
+  keys.append_range(fields | std::views::transform(&config::Field::name));
+  return keys;
 }
 
 Document Document::from_json(const Json& json) { return {std::make_shared<Json>(json)}; }
@@ -110,11 +120,14 @@ void Section::check_name(const std::string& key, const std::string& name) const 
 }
 
 std::optional<double> Section::number(const std::string& key, double least, double most) const {
+  return number(key, config::Range::from(least, most));
+}
+
+std::optional<double> Section::number(const std::string& key, const config::Range& range) const {
   if (!has(key)) return std::nullopt;
   const Json& value = *find(key);
-  if (!value.is_number() || !(value.get<double>() >= least && value.get<double>() <= most)) {
-    fail(key,
-         std::format("must be a number from {} to {}{}", least, most, value.is_string() ? ", with no quotes" : ""));
+  if (!value.is_number() || !range.contains(value)) {
+    fail(key, std::format("must be a number {}{}", range.text(), value.is_string() ? ", with no quotes" : ""));
   }
   return value.get<double>();
 }
@@ -176,6 +189,40 @@ std::vector<int> Section::choices(const std::string& key, const Keys& words) con
     chosen.push_back(static_cast<int>(found - words.begin()));
   }
   return chosen;
+}
+
+void Section::read(const config::Fields& fields) const {
+  for (const config::Field& field : fields) {
+    if (!has(field.name)) continue;
+    read(field);
+    if (const std::optional<std::string> problem = field.problem()) fail(field.name, *problem);
+  }
+}
+
+void Section::read(const config::Field& field) const {
+  const std::string& key = field.name;
+  const auto take = [&]<class T>(const T& target) {
+    if constexpr (is_any_of<T, bool*, std::optional<bool>*>) {
+      *target = *flag(key);
+    } else if constexpr (is_any_of<T, int*, std::optional<int>*>) {
+      *target = *whole_number(key, field.range.least, std::min<double>(field.range.most, INT_MAX));
+    } else if constexpr (is_any_of<T, float*, double*, std::optional<float>*, std::optional<double>*>) {
+      *target = *number(key, field.range);
+    } else if constexpr (is_any_of<T, std::string*>) {
+      *target = field.names_input && fs::is_regular_file(path(key)) ? path(key).string() : *text(key);
+    } else if constexpr (is_any_of<T, fs::path*>) {
+      *target = field.names_input ? existing_path(key) : path(key);
+    } else if constexpr (is_any_of<T, std::vector<std::string>*>) {
+      *target = texts(key);
+    } else if constexpr (is_any_of<T, config::Choice>) {
+      const std::string word = *text(key);
+      choices(key, target.words);
+      target.set(word);
+    } else {
+      std::unreachable();  // A file's regions are part of its layout.
+    }
+  };
+  std::visit(take, field.value);
 }
 
 std::string Section::where(const std::string& key) const {

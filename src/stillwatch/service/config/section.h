@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "stillwatch/core/json.h"
+#include "stillwatch/config/field.h"
 
 namespace stillwatch::service {
 
@@ -55,6 +56,8 @@ class Section {
   std::optional<std::string> secret(const std::string& key) const;
   /// Where each of its texts is among `words`.
   std::vector<int> choices(const std::string& key, const Keys& words) const;
+  /// Sets each of these whose name is a key of the table.
+  void read(const config::Fields& fields) const;
 
   /// "FILE:LINE: " of the key or else of the table, or nothing without a file.
   std::string where(const std::string& key = "") const;
@@ -62,11 +65,16 @@ class Section {
 
  private:
   Section(const Document& document, const Json& table, std::string path, const Keys& keys);
+  std::optional<double> number(const std::string& key, const config::Range& range) const;
+  void read(const config::Field& field) const;
 
   const Document* document_;
   const Json* table_;
   std::string path_;
 };
+
+/// These keys, and the names of the fields.
+Section::Keys keys_with(Section::Keys keys, const config::Fields& fields);
 
 /// `; did you mean "NEAREST"?`, or nothing if there are no words.
 std::string suggestion(const std::string& typed, const std::vector<std::string>& words);

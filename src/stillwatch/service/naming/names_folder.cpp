@@ -11,14 +11,14 @@ std::filesystem::path names_folder(const Config& config) {
   return config.networks.names.empty() ? config.data / "names" : config.networks.names;
 }
 
-NetworkConfig networks_with_names(const Config& config) {
+pipeline::LocateOptions networks_with_names(const Config& config) {
   const pipeline::DiscoveryFolder folder(names_folder(config));
-  NetworkConfig networks = config.networks;
+  pipeline::LocateOptions networks = config.networks;
   if (std::filesystem::exists(folder.groups_path())) networks.names = folder.path();
   return networks;
 }
 
-NetworkConfig networks_ready_for_names(const Config& config) {
+pipeline::LocateOptions networks_ready_for_names(const Config& config) {
   try {
     if (config.networks.names.empty()) pipeline::DiscoveryFolder(names_folder(config)).create();
   } catch (const std::exception& error) {

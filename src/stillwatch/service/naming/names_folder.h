@@ -8,10 +8,10 @@ namespace stillwatch::service {
 std::filesystem::path names_folder(const Config& config);
 
 /// The networks' settings, with that folder if it is there.
-NetworkConfig networks_with_names(const Config& config);
+pipeline::LocateOptions networks_with_names(const Config& config);
 
 /// The same, after making the folder, so that the first name takes effect without a restart.
-NetworkConfig networks_ready_for_names(const Config& config);
+pipeline::LocateOptions networks_ready_for_names(const Config& config);
 
 /// Whether objects may get labels besides the detector's.
 bool uses_names(const Config& config);

@@ -22,7 +22,7 @@ DataFolder::DataFolder(fs::path path) : path_(std::move(path)) {
   if (lock_ < 0) throw Error("cannot open the data folder {}: {}", path_.string(), last_system_error());
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(lock_);
-    throw Error("another service is using the data folder {}; give this one its own with --data", path_.string());
+    throw Error("another service is using the data folder {}; give this one its own with `data`", path_.string());
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace stillwatch::service {
 
-Verdict verdict_on(const scene::FramePair& pair, const SceneModel& scene) {
+Verdict verdict_on(const scene::FramePair& pair, const pipeline::SceneModel& scene) {
   const scene::Reading reading = scene::Classifier(scene.model, scene.backbone).read(pair);
   return {scene.model->name_of(reading.own.state), reading.own.confidence()};
 }

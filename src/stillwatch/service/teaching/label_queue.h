@@ -12,7 +12,7 @@ struct Verdict {
   float confidence = 0;
 };
 
-Verdict verdict_on(const scene::FramePair& pair, const SceneModel& scene);
+Verdict verdict_on(const scene::FramePair& pair, const pipeline::SceneModel& scene);
 
 /// What is known of a course's frames without being stored: how they look, and what the model in use makes of them.
 class LabelQueue {

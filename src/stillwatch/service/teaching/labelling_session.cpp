@@ -31,7 +31,7 @@ int id_in_use(const LabelSet& label_set) { return label_set.current ? label_set.
 LabellingSession::LabellingSession(std::string camera, const fs::path& data, Site& site, nets::RuntimeOptions runtime)
     : camera_(std::move(camera)),
       folder_{data / "teaching" / id_of(camera_)},
-      installed_(Site::taught_model(data, camera_)),
+      installed_(taught_model(data, camera_)),
       site_(site),
       runtime_(std::move(runtime)),
       label_set_(LabelSet::load(folder_.label_set())) {
@@ -72,7 +72,7 @@ void LabellingSession::see(const FrameObserver::Look& look) {
 
 void LabellingSession::gather(const scene::FramePair& pair, const CameraState& state) {
   const cv::Mat miniature = miniature_of(*pair.frame.picture);
-  const float doubt = state.plan->taught && state.scene ? 1 - state.scene->confidence : 1;
+  const float doubt = state.plan->setup.scene_is_masked && state.scene ? 1 - state.scene->confidence : 1;
   const std::lock_guard lock(mutex_);
   if (label_set_.states.empty()) return;
   present_ = pair;

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "stillwatch/core/timing.h"
+#include "stillwatch/distill/learning.h"
+#include "stillwatch/image/picture.h"
+#include "stillwatch/locate/selection.h"
+
+namespace stillwatch::discover {
+class Namer;
+}  // namespace stillwatch::discover
+
+namespace stillwatch::locate {
+class Method;
+}  // namespace stillwatch::locate
+
+namespace stillwatch::pipeline {
+
+class DiscoveredNames;
+
+/// Finds the objects in the frames of one camera or file. It serves one thread at a time.
+class CameraLocator {
+ public:
+  /// `names` and `distiller` may be null.
+  CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
+                std::shared_ptr<const DiscoveredNames> names, StageTimes& times,
+                std::shared_ptr<const distill::Distiller> distiller = nullptr);
+  CameraLocator(CameraLocator&&) noexcept;
+  CameraLocator& operator=(CameraLocator&&) noexcept;
+  ~CameraLocator();
+
+  /// Give it the frames that Locator::look_rates() picks, in order. `reported` says that the answer will be used, and
+  /// is not only a step towards a later one.
+  Located look(const image::Frame& frame, bool reported);
+  /// Changes the cores that the detector may use on this camera.
+  void set_budget(double cores);
+  const std::vector<Region>& masks() const { return selection_.masks; }
+  /// Changes what is reported, and keeps the tracks.
+  void set_masks(std::vector<Region> masks);
+  /// Nothing if this camera does not learn.
+  std::optional<distill::LearningStatus> learning() const;
+
+ private:
+  std::string name_;
+  locate::Selection selection_;
+  std::unique_ptr<locate::Method> method_;
+  std::shared_ptr<const DiscoveredNames> names_;
+  std::unique_ptr<discover::Namer> namer_;
+  StageTimes* times_;
+  std::shared_ptr<const distill::Distiller> distiller_;
+};
+
+}  // namespace stillwatch::pipeline
