@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 PROGRAM = Path(os.environ.get("STILLWATCH_PROGRAM", Path(__file__).parents[2] / "build/bin/stillwatch")).resolve()
+FOOTAGE = ("boxes", "clips", "formats", "traffic-stills")
 
 
 class Program:
@@ -45,4 +46,8 @@ def data():
     """The folder of labelled public footage."""
     if not os.environ.get("STILLWATCH_DATA"):
         pytest.skip("needs labelled footage: make test DATA=FOLDER")
-    return Path(os.environ["STILLWATCH_DATA"])
+    folder = Path(os.environ["STILLWATCH_DATA"])
+    missing = [name for name in FOOTAGE if not any((folder / name).glob("*"))]
+    if missing:
+        pytest.fail(f"{folder} was named as the data folder, and has nothing in {', '.join(missing)}")
+    return folder

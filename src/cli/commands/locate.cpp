@@ -33,6 +33,7 @@ class Locate final : public Command {
       require(camera_.empty() && counting_ == pipeline::CountingOptions(), "--camera, --start-time, --counts and --events need --config");
     } else {
       require(job.options.method == pipeline::LocateMethod::automatic, "--config needs tracks, which --method paper has not");
+      job.check();
       job.options = service::options_of_camera(config_, camera_, locate_.given(), job);
       if (job.options.setup.layout.has_places() && counting_.counts.empty() && counting_.events.empty())
         spdlog::info("for what happens at the zones and lines, add --counts FILE.csv or --events FILE.jsonl");

@@ -39,6 +39,13 @@ bool is_featureless(const cv::Mat& detail, const cv::Mat& before) {
   return edges < kBlindEdgeShare * kCoarse.area();
 }
 
+bool sees_any(const std::vector<Object>& objects, const cv::Mat& detail, Size picture) {
+  return std::ranges::any_of(objects, [&](const Object& object) {
+    const cv::Rect place = image::rect_of(object.box.rescaled(picture, kCoarse).grown(1, 1), kCoarse);
+    return object.label || (!place.empty() && cv::norm(detail(place), cv::NORM_INF) > kSharpContrast);
+  });
+}
+
 double correlation(const cv::Mat& a, const cv::Mat& b) {
   const cv::Mat x = a - cv::mean(a);
   const cv::Mat y = b - cv::mean(b);
@@ -54,18 +61,22 @@ void Health::restart() {
 }
 
 Health::Verdict Health::look(const image::Frame& frame, const std::vector<Object>& objects) {
-  if (looked_at_ && frame.time < *looked_at_ + kLookSeconds) return {status_};
+  if (looked_at_ && frame.time < *looked_at_ + kLookSeconds) {
+    // What crosses snow or a plain sky must not go unreported until the next look.
+    if (status_ == Kind::blind && !objects.empty() &&
+        sees_any(objects, detail_of(frame.picture->grey(kFine)), frame.picture->size())) {
+      status_ = Kind::online;
+      featureless_since_.reset();
+    }
+    return {status_};
+  }
   looked_at_ = frame.time;
   const cv::Mat grey = frame.picture->grey(kFine);
   const cv::Mat detail = detail_of(grey);
   const cv::Mat before = std::exchange(detail_, detail);
   if (before.empty()) return {status_};
   const bool featureless = is_featureless(detail, before);
-  const bool sees_objects = std::ranges::any_of(objects, [&](const Object& object) {
-    const cv::Rect place = image::rect_of(object.box.rescaled(frame.picture->size(), kCoarse).grown(1, 1), kCoarse);
-    return object.label || (!place.empty() && cv::norm(detail(place), cv::NORM_INF) > kSharpContrast);
-  });
-  featureless_since_ = featureless && !sees_objects ? featureless_since_.value_or(frame.time) : std::optional<double>();
+  featureless_since_ = featureless && !sees_any(objects, detail, frame.picture->size()) ? featureless_since_.value_or(frame.time) : std::optional<double>();
   status_ = is_frozen(grey, frame.time) ? Kind::frozen : Kind::online;
   if (featureless_since_ && frame.time - *featureless_since_ >= kBlindSeconds) status_ = Kind::blind;
   cv::Mat edges;

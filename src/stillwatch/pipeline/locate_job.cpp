@@ -62,6 +62,20 @@ BatchOptions with_settings(BatchOptions batch, LocateOptions options) {
 
 }  // namespace
 
+void LocateJob::check() const {
+  options.check();
+  const auto& [counts, events, start_time] = counting;
+  if (counts.empty() && events.empty()) return;
+  require(options.method == LocateMethod::automatic, "`counts` and `events` need tracks, which `method` paper has not");
+  require(counts.empty() || extension_of(counts) == ".csv", "`counts` takes a name that ends in .csv");
+  require(events.empty() || extension_of(events) == ".jsonl", "`events` takes a name that ends in .jsonl");
+  require(!batch.may_leave_out_inputs(),
+          "`counts` and `events` need every input, so they go with neither `shard` nor an `output` folder");
+  for (const std::filesystem::path& output : outputs) {
+    require(output != counts && output != events, "{} cannot hold two results", output.string());
+  }
+}
+
 Lanes share_threads(const Batch& batch, LocateOptions& options, bool one_at_a_time) {
   const bool carries_over = !options.learned.empty();
   const Lanes lanes = batch.lanes(options.detector.runtime.threads, one_at_a_time || carries_over);
@@ -71,7 +85,7 @@ Lanes share_threads(const Batch& batch, LocateOptions& options, bool one_at_a_ti
 }
 
 LocateSummary run_job(const LocateJob& job, const std::function<void(const Located&)>& sink, const Progress& progress) {
-  job.options.check();
+  job.check();
   EventFiles events(job);
   Batch batch(job.inputs, with_settings(job.batch, job.options), job.options.read);
   const auto inputs = batch.inputs() | std::views::transform(&BatchInput::path) | std::ranges::to<std::vector>();

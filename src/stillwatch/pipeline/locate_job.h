@@ -29,6 +29,8 @@ struct LocateJob {
   LocateOptions options;
   BatchOptions batch{};
   CountingOptions counting{};
+
+  void check() const;
 };
 
 struct LocateSummary {

@@ -5,27 +5,11 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).parents[3]
-
-
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """The present build, without its libraries, and moved after installing."""
-    folder = tmp_path_factory.mktemp("installed")
-    run("cmake", "--install", ROOT / "build", "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved here")
+from building import ROOT, run, with_package
 
 
 @pytest.fixture(scope="module")
@@ -52,19 +36,37 @@ def check_example(stillwatch, ffmpeg, tmp_path_factory):
 
 
 def test_another_project_calls_flow_locate_and_classify(installed, check_example, tmp_path):
-    check_example(
-        tmp_path, f"-DCMAKE_PREFIX_PATH={installed};{sys.prefix}", f"-DCMAKE_CXX_COMPILER={sys.prefix}/bin/c++"
-    )
+    check_example(tmp_path, *with_package(installed))
 
 
-def test_nothing_installed_needs_what_the_package_does_not_find(installed):
+def test_only_the_public_headers_are_installed_and_they_need_no_others(installed):
     headers = {path.relative_to(installed / "include").as_posix(): path for path in installed.rglob("*.h")}
     assert "stillwatch/pipeline/locator.h" in headers
+    assert [name for name in headers if re.search("/(track|service|int8|kernels|graph|engine)/", name)] == []
     for name, path in headers.items():
         for included in re.findall(r'#include [<"](\S+\.h(?:pp)?|\S+/\S+)[>"]', path.read_text()):
-            assert included in headers or re.match(r"(fmt|spdlog|nlohmann|opencv2)/", included), (name, included)
+            assert included in headers or included.startswith("opencv2/"), (name, included)
     for path in installed.rglob("*.cmake"):
         assert str(ROOT) not in path.read_text() and sys.prefix not in path.read_text(), path
+
+
+@pytest.mark.parametrize("components", ["", "COMPONENTS flow"])
+def test_flow_needs_neither_ffmpeg_nor_opencv_nor_onnx_runtime(installed, tmp_path, components):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 4.4)\nproject(user CXX)\n"
+        f"find_package(stillwatch 0.1 REQUIRED {components})\n"
+        "add_executable(user user.cpp)\ntarget_link_libraries(user PRIVATE stillwatch::flow)\n"
+    )
+    (tmp_path / "user.cpp").write_text(
+        "#include <stillwatch/flow/farneback.h>\nint main() { const stillwatch::flow::Farneback flow; }\n"
+    )
+    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("OpenCV", "PkgConfig", "CURL", "spdlog")]
+    run("cmake", "-G", "Ninja", "-S", tmp_path, "-B", tmp_path, *absent, *with_package(installed))
+    run("cmake", "--build", tmp_path)
+    run(tmp_path / "user")
+    assert not re.search("opencv|libav|onnxruntime", run("ldd", tmp_path / "user"))
+    if components:
+        assert "ONNXRUNTIME" not in (tmp_path / "CMakeCache.txt").read_text()
 
 
 def test_systemd_accepts_the_unit_and_the_program_its_command(stillwatch, tmp_path):
@@ -103,15 +105,14 @@ def test_make_install_outlasts_the_clone(check_example, tmp_path):
     assert [path.name for path in prefix.glob("bin/*")] == ["stillwatch"]
     assert [path for path in prefix.glob("lib/*") if path.is_file() and "stillwatch" not in path.name] == []
     check_demo(prefix, tmp_path)
-    compiler = shutil.which("c++", path=f"/usr/bin:{sys.prefix}/bin")
-    check_example(tmp_path / "example", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={compiler}")
+    check_example(tmp_path / "example", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={sys.prefix}/bin/c++")
 
 
 @pytest.mark.slow
 def test_make_package_runs_in_a_new_environment(check_example, tmp_path):
     run("make", "package", cwd=ROOT)
     prefix = tmp_path / "environment"
-    wanted = f"channels: [{(ROOT / 'build/package').as_uri()}, conda-forge]\ndependencies: [stillwatch, cxx-compiler]"
+    wanted = f"channels: [{(ROOT / 'build/package').as_uri()}, conda-forge]\ndependencies: [stillwatch, gxx >=16]"
     run(ROOT / "scripts/environment.sh", prefix, input=wanted)
 
     check_demo(prefix, tmp_path)

@@ -10,6 +10,7 @@
 #include "stillwatch/core/region.h"
 #include "stillwatch/core/thread_pool.h"
 #include "support.h"
+#include "stillwatch/core/token_bucket.h"
 
 namespace stillwatch {
 namespace {
@@ -145,6 +146,16 @@ TEST(BoundedFiles, TakeAFileUpToTheLimitAndNoByteMore) {
   EXPECT_THAT(error_of([&] { MappedFile(folder / "text", 8); }), testing::HasSubstr("text: it is over the limit"));
   EXPECT_THAT(error_of([] { read_text("/dev/zero", 1 << 20); }), testing::HasSubstr("over the limit of 1 MB"));
   EXPECT_THAT(error_of([&] { read_text(folder.path(), 9); }), testing::HasSubstr("Is a directory"));
+}
+
+TEST(TokenBucket, SavesUpToItsCapacityAndRepaysDebt) {
+  TokenBucket bucket;
+  EXPECT_EQ(bucket.refill(100, 2, 5), 0);
+  EXPECT_EQ(bucket.refill(110, 2, 5), 10);
+  EXPECT_EQ(bucket.tokens(), 5);
+  bucket.spend(8);
+  bucket.refill(111, 2, 5);
+  EXPECT_EQ(bucket.tokens(), -1);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "stillwatch/core/json.h"
 
 #include "support.h"
+#include "stillwatch/core/versioned_json.h"
+#include <nlohmann/json.hpp>
 
 namespace stillwatch {
 namespace {
@@ -20,6 +22,19 @@ TEST(Json, DepthAndKeysAreBoundedOutsideStrings) {
   EXPECT_THAT(failure('[' + deepest + ']'), HasSubstr("too deeply"));
   EXPECT_EQ(failure(R"({"a":{"b":1,"c":"\":::[[[[[[[[[[[[[[[[[[[[\\"},"d":[{"e":1},{"e":1},{"e":1}]})"), "no error");
   EXPECT_THAT(failure(R"({"a":1,"b":{},"c":3})"), HasSubstr("more than 2 keys"));
+}
+
+TEST(VersionedJson, NamesTheFileAndNeverQuotesIt) {
+  const auto error = [](std::string_view text) {
+    return error_of([&] { read_versioned_json(text, "a.json", 2, [](const Json& saved) { saved.at("n").get<int>(); }); });
+  };
+  EXPECT_EQ(error(R"({"version":1,"n":5})"), "no error");
+  EXPECT_THAT(error(R"({"version":3})"), testing::StartsWith("a.json: it was written by a newer Stillwatch"));
+  EXPECT_EQ(error("{\"version\":2,\n\"password\":\"secret"), "a.json: it is damaged at line 2");
+  for (const char* text : {R"({"version":2,"n":"secret"})", R"({"version":"secret"})", R"(["secret"])"}) {
+    EXPECT_THAT(error(text), testing::StartsWith("a.json: it is damaged"));
+    EXPECT_THAT(error(text), testing::Not(testing::HasSubstr("secret")));
+  }
 }
 
 }  // namespace

@@ -50,6 +50,16 @@ TEST(Health, ACoveredLensIsBlindAndNotMovedThoughItsClockShows) {
   EXPECT_THAT(verdicts(covered), ElementsAre("blind", "online"));
 }
 
+TEST(Health, AnObjectOnPlainGroundEndsBlindnessAtOnce) {
+  Health health(0);
+  cv::Mat snow(180, 320, CV_8UC3, cv::Scalar::all(200));
+  for (int second = 0; second < 5; ++second) health.look({second, 1.0 * second, image::picture_of(snow)}, {});
+  const std::vector<Object> found = {{.box = {100, 80, 30, 20}, .source = Source::motion}};
+  EXPECT_EQ(health.look({5, 4.2, image::picture_of(snow)}, found).status, Kind::blind);
+  snow(cv::Rect(100, 80, 30, 20)) = cv::Scalar::all(60);
+  EXPECT_EQ(health.look({6, 4.4, image::picture_of(snow)}, found).status, Kind::online);
+}
+
 TEST(Health, ACameraThatIsTurnedALittleIsMovedOnce) {
   const auto turned = [](const cv::Mat& rgb, int) {
     cv::Mat shifted;

@@ -49,7 +49,7 @@ class BatchTest : public ::testing::Test {
   }
 
   /// Writes each input's content as its result, and says which were not yet done.
-  std::vector<std::string> copy_from(const std::string& folder, const std::string& settings = "") const {
+  std::vector<std::string> copy_from(const std::string& folder, const Settings& settings = {}) const {
     Batch batch({scratch / folder}, {{}, scratch / "out", settings}, {});
     batch.run({}, [](const Batch::Turn& turn) { turn.write(read_file(turn.input.path)); }, no_progress);
     return names_of(batch.inputs());
@@ -101,7 +101,7 @@ TEST_F(BatchTest, ResultsWaitForThoseOfEarlierInputs) {
 
 TEST_F(BatchTest, AFileWhoseReaderWasCancelledIsNotDone) {
   bool cancelled = false;
-  Batch batch({put("in/a.mp4", "a")}, {{}, scratch / "out", ""}, {.cancelled = [&] { return cancelled; }});
+  Batch batch({put("in/a.mp4", "a")}, {{}, scratch / "out"}, {.cancelled = [&] { return cancelled; }});
   const auto work = [&](const Batch::Turn& turn) {
     turn.write("half");
     cancelled = true;
@@ -131,13 +131,27 @@ TEST_F(BatchTest, OtherResultsAreNeitherTakenForDoneNorReplaced) {
   put("south/1.mp4", "south");
   copy_from("north");
   EXPECT_THAT(error_of([&] { copy_from("south"); }), HasSubstr("the results of another file"));
-  EXPECT_THAT(error_of([&] { copy_from("north", "--rate 2"); }), HasSubstr("other options"));
+  EXPECT_THAT(error_of([&] { copy_from("north", {{{"rate", "2"}}}); }), HasSubstr("other options"));
   EXPECT_EQ(read_file(scratch / "out/1.mp4.jsonl"), "north\n");
 
   fs::remove(scratch / "out/1.mp4.jsonl");
-  EXPECT_THAT(copy_from("south", "--rate 2"), ElementsAre("1.mp4"));
-  put("out/.stillwatch-done-1-of-2", "\n2 new");
+  EXPECT_THAT(copy_from("south", {{{"rate", "2"}}}), ElementsAre("1.mp4"));
+  put("out/.stillwatch-done-1-of-2", "\n3 new");
   EXPECT_THAT(error_of([&] { copy_from("south"); }), HasSubstr("newer Stillwatch"));
+}
+
+TEST_F(BatchTest, AChangedDefaultIsNoticedAndANewOptionAtItsDefaultIsNot) {
+  const auto release = [](double looks, std::optional<int> added = {}, int its_default = 0) {
+    Settings settings;
+    settings.add({{"looks", &looks}}, {{"looks", &looks}});
+    if (added) settings.add({{"added", &*added}}, {{"added", &its_default}});
+    return settings;
+  };
+  put("in/1.mp4", "a");
+  copy_from("in", release(5));
+  EXPECT_THAT(error_of([&] { copy_from("in", release(8)); }), HasSubstr("(`looks` 5, not 8)"));
+  EXPECT_THAT(copy_from("in", release(5, 3, 3)), IsEmpty());
+  EXPECT_THAT(error_of([&] { copy_from("in", release(5, 4, 3)); }), HasSubstr("(`added` 3, not 4)"));
 }
 
 TEST_F(BatchTest, TheLongestNamesHaveResultsToo) {

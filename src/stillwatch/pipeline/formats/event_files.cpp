@@ -24,14 +24,6 @@ EventFiles::EventFiles(const LocateJob& job)
   const auto& [counts, events, start_time] = job.counting;
   if (!job.inputs.empty()) set_clock(start_time, job.inputs.front());
   if (counts.empty() && events.empty()) return;
-  require(job.options.method == LocateMethod::automatic, "`counts` and `events` need tracks, which `method` paper has not");
-  require(counts.empty() || extension_of(counts) == ".csv", "`counts` takes a name that ends in .csv");
-  require(events.empty() || extension_of(events) == ".jsonl", "`events` takes a name that ends in .jsonl");
-  require(!job.batch.may_leave_out_inputs(),
-          "`counts` and `events` need every input, so they go with neither `shard` nor an `output` folder");
-  for (const std::filesystem::path& output : job.outputs) {
-    require(output != counts && output != events, "{} cannot hold two results", output.string());
-  }
   require(counts.empty() || setup_.layout.has_places(), "the camera \"{}\" has no line or zone to count at", setup_.name);
   const auto has_hours = [&](const events::Rule& rule) { return rule.covers(setup_.name) && !rule.hours.empty(); };
   require(has_clock_ || events.empty() || std::ranges::none_of(setup_.rules, has_hours),
