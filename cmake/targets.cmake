@@ -6,6 +6,8 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH STILLWATCH_ROOT)
 function(stillwatch_build_quickly target precompiled)
   if(TARGET ${precompiled})
     target_precompile_headers(${target} REUSE_FROM ${precompiled})
+    # GCC uses them only with the macros that they were compiled with.
+    target_link_libraries(${target} PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:spdlog::spdlog>>)
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   # GCC takes a file that is included for a header, where a member of a private type would be a mistake.

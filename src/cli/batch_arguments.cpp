@@ -15,7 +15,8 @@ void BatchArguments::declare(Arguments& arguments, const std::string& files_help
   typed_ = arguments.typed();
 }
 
-pipeline::BatchOptions BatchArguments::options(const config::Fields& fields, const config::Values& version_1_defaults) const {
+pipeline::BatchOptions BatchArguments::options(const config::Fields& fields,
+                                               const config::Values& version_1_defaults) const {
   const pipeline::Shard shard = pipeline::Shard::parse(shard_);
   const auto folder = std::ranges::find_if(outputs_, pipeline::ResultsFolder::is_meant_by);
   if (folder == outputs_.end()) return {shard, {}, {}};

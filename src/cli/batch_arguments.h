@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "stillwatch/pipeline/batch.h"
 #include "cli/version_1_settings.h"
+#include "stillwatch/pipeline/batch.h"
 
 namespace stillwatch::cli {
 

@@ -1,15 +1,15 @@
 #include "cli/command.h"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <optional>
+#include <sstream>
 
 #include "cli/terminal.h"
-#include "stillwatch/core/thread_pool.h"
-#include <algorithm>
-#include <iterator>
-#include <sstream>
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/thread_pool.h"
 
 namespace stillwatch::cli {
 namespace {

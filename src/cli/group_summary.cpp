@@ -9,7 +9,6 @@
 namespace stillwatch::cli {
 namespace {
 
-
 constexpr size_t kUnnamedRows = 30;
 
 /// What the detector called most of a group's tracks.

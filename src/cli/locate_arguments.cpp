@@ -24,7 +24,8 @@ void LocateArguments::declare_for_files(Arguments& arguments) {
 }
 
 void LocateArguments::declare_for_service(Arguments& arguments) {
-  declare(arguments, [](const config::Field& field) { return field.scope == config::Scope::site || field.name == "udp"; });
+  declare(arguments,
+          [](const config::Field& field) { return field.scope == config::Scope::site || field.name == "udp"; });
 }
 
 pipeline::GivenOptions LocateArguments::given() const {

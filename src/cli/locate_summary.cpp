@@ -3,8 +3,8 @@
 #include <format>
 
 #include "cli/terminal.h"
-#include "stillwatch/pipeline/formats/located_formats.h"
 #include "stillwatch/pipeline/batch/bad_inputs.h"
+#include "stillwatch/pipeline/formats/located_formats.h"
 
 namespace stillwatch::cli {
 namespace {

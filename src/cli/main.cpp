@@ -6,6 +6,7 @@
 #include <format>
 #include <opencv2/core/utility.hpp>
 #include <print>
+#include <set>
 #include <span>
 
 #include "cli/command.h"
@@ -13,7 +14,6 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
-#include <set>
 
 namespace stillwatch::cli {
 namespace {

@@ -12,10 +12,10 @@
 #include <mutex>
 #include <print>
 
+#include "cli/command.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/timing.h"
-#include "cli/command.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <set>
 
 namespace stillwatch::cli {
 
@@ -19,7 +19,8 @@ void print_line(std::string_view line);
 /// Prints rows in aligned columns, the first to the left and the others to the right.
 void print_table(const std::vector<std::vector<std::string>>& rows);
 
-/// From now on, an option that the library names in the log, as `min_size`, is shown as its flag if that is among these.
+/// From now on, an option that the library names in the log, as `min_size`, is shown as its flag if that is among
+/// these.
 void show_options_as(std::set<std::string> flags);
 
 /// Makes SIGINT and SIGTERM end the job cleanly, and sends logs to standard error.

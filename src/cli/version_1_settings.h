@@ -4,15 +4,15 @@
 
 #include "cli/command.h"
 
-// Version 1 of a results folder's journal knew settings only by a digest of the flags that had been typed. These let such
-// a folder be resumed. They describe release 0.1.0, and so never change.
+// Version 1 of a results folder's journal knew settings only by a digest of the flags that had been typed. These let
+// such a folder be resumed. They describe release 0.1.0, and so never change.
 namespace stillwatch::cli {
 
 extern const config::Values kVersion1LocateDefaults;
 extern const config::Values kVersion1ClassifyDefaults;
 
-/// The text that was digested, had that release been asked for the same. Where a default has changed since, it would have
-/// had to be typed. `fields` are the options as the command line left them.
+/// The text that was digested, had that release been asked for the same. Where a default has changed since, it would
+/// have had to be typed. `fields` are the options as the command line left them.
 std::string version_1_settings(TypedOptions typed, const config::Fields& fields, const config::Values& defaults);
 
 }  // namespace stillwatch::cli

@@ -3,14 +3,14 @@
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/detect/labels.h"
 #include "stillwatch/events/clock.h"
 #include "stillwatch/events/rules.h"
-#include "stillwatch/detect/labels.h"
 #include "stillwatch/measure/box_truth.h"
 #include "stillwatch/measure/sensors/sensors.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/discovery/groups_file.h"
 #include "stillwatch/pipeline/datasets/scene_data.h"
+#include "stillwatch/pipeline/discovery/groups_file.h"
 #include "targets.h"
 
 namespace stillwatch::fuzz {

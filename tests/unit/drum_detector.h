@@ -3,8 +3,8 @@
 #include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "stillwatch/image/picture.h"
 #include "stillwatch/detect/detector.h"
+#include "stillwatch/image/picture.h"
 
 namespace stillwatch {
 

@@ -6,12 +6,11 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
-#include "stillwatch/pipeline/bench/flow_bench.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/pipeline/bench/flow_bench.h"
 
 namespace stillwatch::cli {
 namespace {
-
 
 Size parse_size(const std::string& text) {
   std::istringstream words(text);

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "cli/meter_arguments.h"
+#include "cli/reports/locate_bench_report.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/files.h"
-#include "cli/reports/locate_bench_report.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -14,7 +14,6 @@
 namespace stillwatch::cli {
 namespace {
 
-
 Json describe(const pipeline::Agreement& agreement) {
   const auto or_null = [](std::optional<double> value) { return value ? Json(*value) : Json(); };
   return {{"agreement", or_null(agreement.f1())},

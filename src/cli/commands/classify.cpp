@@ -6,9 +6,9 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 #include "stillwatch/pipeline/formats/scene_formats.h"
 #include "stillwatch/pipeline/scene_job.h"
-#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include "cli/locate_arguments.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
+#include "stillwatch/pipeline/batch/bad_inputs.h"
 #include "stillwatch/pipeline/discover_job.h"
 #include "stillwatch/pipeline/discovery_export.h"
-#include "stillwatch/pipeline/batch/bad_inputs.h"
 
 namespace stillwatch::cli {
 namespace {

@@ -12,7 +12,6 @@
 namespace stillwatch::cli {
 namespace {
 
-
 /// The figures' keys in JSON and their headings in the table.
 const std::vector<std::pair<std::string, std::string>> kFigures = {
     {"corloc", "CorLoc"}, {"corloc_network", "network"},      {"corloc_motion", "motion"},

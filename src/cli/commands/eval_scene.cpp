@@ -12,7 +12,6 @@
 namespace stillwatch::cli {
 namespace {
 
-
 Json describe(const measure::ChangeScore& changes) {
   return {{"false_changes", changes.false_changes},
           {"followed", changes.delays.size()},

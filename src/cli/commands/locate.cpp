@@ -1,10 +1,11 @@
+#include <spdlog/spdlog.h>
+
 #include "cli/batch_arguments.h"
 #include "cli/locate_arguments.h"
 #include "cli/locate_summary.h"
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/service/config/recorded_camera.h"
-#include <spdlog/spdlog.h>
 
 namespace stillwatch::cli {
 namespace {
@@ -30,9 +31,11 @@ class Locate final : public Command {
     pipeline::LocateJob job{inputs_, batch_.files(), locate_.options(), {}, counting_};
     job.batch = batch_.options(job.options.fields(), kVersion1LocateDefaults);
     if (config_.empty()) {
-      require(camera_.empty() && counting_ == pipeline::CountingOptions(), "--camera, --start-time, --counts and --events need --config");
+      require(camera_.empty() && counting_ == pipeline::CountingOptions(),
+              "--camera, --start-time, --counts and --events need --config");
     } else {
-      require(job.options.method == pipeline::LocateMethod::automatic, "--config needs tracks, which --method paper has not");
+      require(job.options.method == pipeline::LocateMethod::automatic,
+              "--config needs tracks, which --method paper has not");
       job.check();
       job.options = service::options_of_camera(config_, camera_, locate_.given(), job);
       if (job.options.setup.layout.has_places() && counting_.counts.empty() && counting_.events.empty())

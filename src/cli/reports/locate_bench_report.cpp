@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "stillwatch/core/csv.h"
 #include "stillwatch/core/error.h"
@@ -20,9 +21,7 @@ using measure::Usage;
 using Row = std::vector<std::string>;
 
 std::string name_of(const pipeline::BenchRun& run, const pipeline::LocateBench& bench) {
-  std::vector<pipeline::BenchSetup> all(bench.runs.size());
-  std::ranges::transform(bench.runs, all.begin(), &pipeline::BenchRun::setup);
-  return name_of(run.setup, all);
+  return name_of(run.setup, {std::from_range, bench.runs | std::views::transform(&pipeline::BenchRun::setup)});
 }
 
 std::string shell_word(const std::string& text) {
@@ -159,19 +158,6 @@ std::string html_of(const pipeline::LocateBench& bench) {
 
 }  // namespace
 
-std::string name_of(const pipeline::BenchSetup& setup, const std::vector<pipeline::BenchSetup>& all) {
-  if (setup.detector == "none") return "no detector";
-  const std::string target = std::format("{} on {}", name_of(setup.target.precision), name_of(setup.target.device));
-  const auto file_name = [](const pipeline::BenchSetup& of) { return std::filesystem::path(of.detector).filename().string(); };
-  bool several = false;
-  bool namesake = false;
-  for (const pipeline::BenchSetup& other : all) {
-    several = several || other.detector != setup.detector;
-    namesake = namesake || (other.detector != setup.detector && file_name(other) == file_name(setup));
-  }
-  return several ? std::format("{}, {}", namesake ? setup.detector : file_name(setup), target) : target;
-}
-
 std::vector<Table> tables_of(const pipeline::LocateBench& bench) {
   Table stages{"Each stage alone, per step", {}, ""};
   Table steps{std::format("The whole method, per step (steps: {}, threads: {})", bench.steps, bench.threads),
@@ -227,7 +213,8 @@ std::string best_options(const pipeline::LocateBench& bench) {
 }
 
 std::string advice_of(const pipeline::LocateBench& bench) {
-  const bool by_edp = std::ranges::all_of(bench.runs, [](const pipeline::BenchRun& run) { return run.edp().has_value(); });
+  const bool by_edp =
+      std::ranges::all_of(bench.runs, [](const pipeline::BenchRun& run) { return run.edp().has_value(); });
   const bool checked = bench.best().score || bench.best().agreement;
   return std::format("For the least {}{}, use: {}", by_edp ? "EDP" : "time",
                      checked ? " that keeps accuracy" : " (accuracy could not be compared)", best_options(bench));

@@ -9,9 +9,6 @@
 
 namespace stillwatch::cli {
 
-/// Such as "int8 on cpu", with the detector's name in front where `all` has several.
-std::string name_of(const pipeline::BenchSetup& setup, const std::vector<pipeline::BenchSetup>& all);
-
 /// The paper's tables: whole steps, stages, and accuracy.
 std::vector<measure::Table> tables_of(const pipeline::LocateBench& bench);
 

@@ -114,7 +114,8 @@ Fields named(Fields fields, const std::vector<std::string>& names) {
 
 void assign(const Fields& to, const Fields& from) {
   for (const Field& source : from) {
-    if (const auto target = std::ranges::find(to, source.name, &Field::name); target != to.end()) target->assign(source);
+    if (const auto target = std::ranges::find(to, source.name, &Field::name); target != to.end())
+      target->assign(source);
   }
 }
 

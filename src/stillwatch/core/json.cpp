@@ -1,11 +1,11 @@
 #include "stillwatch/core/json.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <vector>
 
 #include "stillwatch/core/error.h"
-#include <cmath>
 
 namespace stillwatch {
 

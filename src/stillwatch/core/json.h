@@ -1,8 +1,8 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
-#include <nlohmann/json_fwd.hpp>
 
 namespace stillwatch {
 

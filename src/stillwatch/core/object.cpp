@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+
 #include "stillwatch/core/json.h"
 
 namespace stillwatch {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "stillwatch/core/geometry.h"
-#include <algorithm>
 
 namespace stillwatch {
 

@@ -17,7 +17,8 @@ void read_versioned_json(std::string_view text, const std::filesystem::path& fil
     }
     read(saved);
   } catch (const Json::parse_error& error) {
-    throw Error("{}: it is damaged at line {}", file.string(), 1 + std::ranges::count(text.substr(0, error.byte), '\n'));
+    throw Error("{}: it is damaged at line {}", file.string(),
+                1 + std::ranges::count(text.substr(0, error.byte), '\n'));
   } catch (const Json::exception& error) {
     throw Error("{}: it is damaged: {}", file.string(), error.what());  // These name only keys and types.
   } catch (const Error& error) {

@@ -69,9 +69,20 @@ std::vector<std::vector<Object>> Detector::detect_each(std::span<const cv::Mat> 
 config::Fields DetectorOptions::fields() {
   using enum config::Scope;
   config::Fields all = {
-      {.name = "detector", .value = &name, .help = "A built-in name, a model file, or none", .scope = site, .names_input = true},
-      {.name = "detector_family", .value = config::one_of(family, detector_families()), .help = "How to read an ONNX file, where its outputs do not tell", .scope = site},
-      {.name = "labels", .value = &labels, .help = "An ONNX file's class names, one a line", .scope = site, .names_input = true},
+      {.name = "detector",
+       .value = &name,
+       .help = "A built-in name, a model file, or none",
+       .scope = site,
+       .names_input = true},
+      {.name = "detector_family",
+       .value = config::one_of(family, detector_families()),
+       .help = "How to read an ONNX file, where its outputs do not tell",
+       .scope = site},
+      {.name = "labels",
+       .value = &labels,
+       .help = "An ONNX file's class names, one a line",
+       .scope = site,
+       .names_input = true},
   };
   all.append_range(runtime.fields());
   return all;

@@ -40,12 +40,13 @@ bool is_doubtful_guess(const track::Track& track, double time, double least_age)
 }
 
 bool is_unexplained(const track::Track& track, const track::Tracker& tracker) {
-  const DetectionHistory& history = track.history;
+  const track::DetectionHistory& history = track.history;
   const double time = tracker.motion().time;
   if (track.parked) return track.is_named() && history.misses == 0 && (track.lost_at || history.doubt >= 1);
   if (track.lost_at || time - track.born_at < kNamingSeconds) return false;
   if (history.times_asked == 0) {
-    const bool is_speck = track::size_of(track.box) < kSpeckShare * track::size_of(Box::covering(tracker.working_size()));
+    const bool is_speck =
+        track::size_of(track.box) < kSpeckShare * track::size_of(Box::covering(tracker.working_size()));
     return track.is_object() ||
            (time - track.born_at >= kStandingSeconds && !is_speck && tracker.clutter().at(track.box) < 1);
   }
@@ -55,7 +56,8 @@ bool is_unexplained(const track::Track& track, const track::Tracker& tracker) {
 
 }  // namespace
 
-track::Detections student_detections(const Student& student, const track::Tracker& tracker, const image::Picture& picture) {
+track::Detections student_detections(const Student& student, const track::Tracker& tracker,
+                                     const image::Picture& picture) {
   const track::Motion& motion = tracker.motion();
   std::vector<Box> hints;
   // What the teacher has given a label that the student lacks stays the teacher's.

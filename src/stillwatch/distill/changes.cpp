@@ -54,7 +54,8 @@ size_t Changes::bytes() const {
   return sum;
 }
 
-Changes changes_in(const track::Motion& motion, const cv::Mat& background, const image::Picture& picture, float object_size) {
+Changes changes_in(const track::Motion& motion, const cv::Mat& background, const image::Picture& picture,
+                   float object_size) {
   Changes changes{motion.size()};
   const std::vector<cv::Rect> areas = areas_around(motion.foreground, object_size);
   int pixels = 0;

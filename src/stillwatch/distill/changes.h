@@ -30,6 +30,7 @@ struct Changes {
 };
 
 /// `object_size` is the size_of() a typical object, in the working image.
-Changes changes_in(const track::Motion& motion, const cv::Mat& background, const image::Picture& picture, float object_size);
+Changes changes_in(const track::Motion& motion, const cv::Mat& background, const image::Picture& picture,
+                   float object_size);
 
 }  // namespace stillwatch::distill

@@ -32,11 +32,12 @@ constexpr size_t kMostHeldOut = 24;
 }  // namespace
 
 config::Fields LearningOptions::fields() {
-  return {{"quality", &quality, "Q: the agreement under which the large detector takes over", config::Range::from(0, 1)}};
+  return {
+      {"quality", &quality, "Q: the agreement under which the large detector takes over", config::Range::from(0, 1)}};
 }
 
-Distiller::Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons, Listener listener,
-               Keeper keeper)
+Distiller::Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons,
+                     Listener listener, Keeper keeper)
     : options_(options),
       listener_(std::move(listener)),
       keeper_(std::move(keeper)),

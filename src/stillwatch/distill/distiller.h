@@ -4,9 +4,9 @@
 #include <functional>
 #include <optional>
 
+#include "stillwatch/core/token_bucket.h"
 #include "stillwatch/distill/fitting.h"
 #include "stillwatch/distill/learning.h"
-#include "stillwatch/core/token_bucket.h"
 
 namespace stillwatch::distill {
 
@@ -20,8 +20,8 @@ class Distiller {
   using Keeper = std::function<void(const Student&, const PseudoLabels&)>;
 
   /// A `student` from before starts on trial, as every new one does.
-  Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons, Listener listener = {},
-         Keeper keeper = {});
+  Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons,
+            Listener listener = {}, Keeper keeper = {});
 
   /// Null while the teacher answers.
   const Student* answering() const { return trusted_ ? &*student_ : nullptr; }

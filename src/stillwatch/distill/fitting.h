@@ -1,8 +1,8 @@
 #pragma once
 
 #include "stillwatch/core/thread_pool.h"
-#include "stillwatch/fit/random.h"
 #include "stillwatch/distill/pseudo_labels.h"
+#include "stillwatch/fit/random.h"
 
 namespace stillwatch::distill {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+
 #include "stillwatch/config/field.h"
 
 // What callers need of the student, without its workings.

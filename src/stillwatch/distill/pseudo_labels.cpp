@@ -86,7 +86,8 @@ Agreement agreement_on(const PseudoLabelledFrame& lesson, const Student& student
   std::erase_if(found, [](const Object& object) { return object.score < Student::kThreshold; });
   const auto gain = [&](int i, int j) {
     const float overlap = iou(found[i].box, lesson.objects[j].box);
-    return overlap >= 0.5F && track::is_person(*found[i].label) == track::is_person(*lesson.objects[j].label) ? overlap : 0;
+    return overlap >= 0.5F && track::is_person(*found[i].label) == track::is_person(*lesson.objects[j].label) ? overlap
+                                                                                                              : 0;
   };
   const std::vector<Match> matches =
       best_assignment(static_cast<int>(found.size()), static_cast<int>(lesson.objects.size()), gain);

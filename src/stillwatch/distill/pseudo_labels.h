@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "stillwatch/core/region.h"
+#include "stillwatch/distill/learning.h"
 #include "stillwatch/distill/student.h"
 #include "stillwatch/track/track.h"
-#include "stillwatch/distill/learning.h"
 
 namespace stillwatch::distill {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "stillwatch/core/object.h"
-#include "stillwatch/fit/head.h"
 #include "stillwatch/distill/shapes.h"
+#include "stillwatch/fit/head.h"
 
 namespace stillwatch::distill {
 

@@ -76,7 +76,9 @@ Health::Verdict Health::look(const image::Frame& frame, const std::vector<Object
   const cv::Mat before = std::exchange(detail_, detail);
   if (before.empty()) return {status_};
   const bool featureless = is_featureless(detail, before);
-  featureless_since_ = featureless && !sees_any(objects, detail, frame.picture->size()) ? featureless_since_.value_or(frame.time) : std::optional<double>();
+  featureless_since_ = featureless && !sees_any(objects, detail, frame.picture->size())
+                           ? featureless_since_.value_or(frame.time)
+                           : std::optional<double>();
   status_ = is_frozen(grey, frame.time) ? Kind::frozen : Kind::online;
   if (featureless_since_ && frame.time - *featureless_since_ >= kBlindSeconds) status_ = Kind::blind;
   cv::Mat edges;

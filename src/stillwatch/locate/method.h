@@ -7,8 +7,8 @@
 #include "stillwatch/core/region.h"
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/core/timing.h"
-#include "stillwatch/image/picture.h"
 #include "stillwatch/detect/detector.h"
+#include "stillwatch/image/picture.h"
 
 namespace stillwatch::locate {
 

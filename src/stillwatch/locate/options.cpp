@@ -6,8 +6,16 @@ config::Fields TrackingOptions::fields() {
   using config::Range;
   using enum config::Scope;
   return {
-      {.name = "budget", .value = &budget, .help = "The most cores that the detector may use on one camera", .range = Range::above(0).below(), .scope = camera},
-      {.name = "looks", .value = &looks, .help = "Frames looked at each second, besides the reported ones", .range = Range::above(0, 1000), .scope = camera},
+      {.name = "budget",
+       .value = &budget,
+       .help = "The most cores that the detector may use on one camera",
+       .range = Range::above(0).below(),
+       .scope = camera},
+      {.name = "looks",
+       .value = &looks,
+       .help = "Frames looked at each second, besides the reported ones",
+       .range = Range::above(0, 1000),
+       .scope = camera},
   };
 }
 

@@ -4,7 +4,6 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
-
 namespace stillwatch::locate {
 namespace {
 

@@ -13,8 +13,16 @@ config::Fields Selection::fields() {
   return {
       {.name = "classes", .value = &classes, .help = "Only these labels, such as person,car,unnamed", .scope = camera},
       {"mask", &masks, "Ignore LEFT,TOP,WIDTH,HEIGHT or the polygon X,Y,X,Y,X,Y..., in fractions of the frame"},
-      {.name = "min_size", .value = &min_size, .help = "Pixels that a box's longer side must reach", .range = Range::from(0), .scope = camera},
-      {.name = "confidence", .value = &confidence, .help = "The detector's threshold [its family's usual one]", .range = Range::from(0, 1), .scope = camera},
+      {.name = "min_size",
+       .value = &min_size,
+       .help = "Pixels that a box's longer side must reach",
+       .range = Range::from(0),
+       .scope = camera},
+      {.name = "confidence",
+       .value = &confidence,
+       .help = "The detector's threshold [its family's usual one]",
+       .range = Range::from(0, 1),
+       .scope = camera},
   };
 }
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/config/field.h"
 #include "stillwatch/core/object.h"
 #include "stillwatch/core/region.h"
 #include "stillwatch/detect/detector.h"
-#include "stillwatch/config/field.h"
 
 namespace stillwatch::locate {
 

@@ -1,8 +1,8 @@
 #include "stillwatch/locate/tracking_method.h"
 
-#include "stillwatch/image/without_ipp.h"
 #include "stillwatch/distill/answers.h"
 #include "stillwatch/distill/distiller.h"
+#include "stillwatch/image/without_ipp.h"
 #include "stillwatch/track/detector_scheduler.h"
 #include "stillwatch/track/tracker.h"
 
@@ -14,7 +14,7 @@ TrackingMethod::TrackingMethod(const TrackingOptions& options, Selection selecti
       selection_(std::move(selection)),
       resources_(std::move(resources)),
       threshold_(selection_.confidence.value_or(resources_.detector ? resources_.detector->usual_threshold() : 1),
-           selection_.confidence.has_value()),
+                 selection_.confidence.has_value()),
       distiller_(std::move(distiller)) {
   options.check();
 }
@@ -24,7 +24,8 @@ TrackingMethod::~TrackingMethod() = default;
 std::vector<Object> TrackingMethod::look(const image::Frame& frame, bool reported) {
   const image::WithoutIpp without_ipp;
   if (const Size size = frame.picture->size(); !tracker_ || tracker_->picture_size() != size) {
-    tracker_ = std::make_unique<track::Tracker>(size, tracker_ ? tracker_->last_id() : 0, resources_.pool, resources_.times);
+    tracker_ =
+        std::make_unique<track::Tracker>(size, tracker_ ? tracker_->last_id() : 0, resources_.pool, resources_.times);
     if (distiller_) distiller_->distrust(frame.time);
     if (resources_.detector)
       scheduler_ = std::make_unique<track::DetectorScheduler>(*resources_.detector, size, tracker_->working_size());
@@ -49,12 +50,13 @@ void TrackingMethod::consult_with_student(const image::Frame& frame, bool report
   }
   if (tracker_->motion().restarted) distiller_->distrust(frame.time);
   const distill::Student* student = distiller_->answering();
-  const bool audit_due =
-      distiller_->audit_due(frame.time) || (student != nullptr && distill::has_doubtful_cluster(tracker_->tracks(), frame.time));
+  const bool audit_due = distiller_->audit_due(frame.time) ||
+                         (student != nullptr && distill::has_doubtful_cluster(tracker_->tracks(), frame.time));
   const bool only_questions = student != nullptr && !audit_due;
   track::Tracks shown = only_questions ? distill::unexplained_tracks(*tracker_) : tracker_->tracks();
   if (audit_due) shown = distill::all_in_doubt(std::move(shown));
-  const std::optional<track::Mosaic> mosaic = scheduler_->plan(shown, tracker_->clutter(), frame.time, reported, budget);
+  const std::optional<track::Mosaic> mosaic =
+      scheduler_->plan(shown, tracker_->clutter(), frame.time, reported, budget);
   // A question shows only what the student failed at, so it would be no fair audit.
   const bool audits = mosaic && !only_questions;
   if (student != nullptr && !audits && tracker_->changed()) {
@@ -70,8 +72,8 @@ void TrackingMethod::take_lesson(const image::Frame& frame, bool checked) {
   const auto timing = resources_.times.measure("learn");
   const track::Motion& motion = tracker_->motion();
   distill::PseudoLabelledFrame lesson = distill::labels_from(tracker_->tracks(), motion);
-  lesson.changes =
-      distill::changes_in(motion, tracker_->background(), *frame.picture, distiller_->object_size(lesson, motion.size()));
+  lesson.changes = distill::changes_in(motion, tracker_->background(), *frame.picture,
+                                       distiller_->object_size(lesson, motion.size()));
   distill::hide_masked(lesson, selection_.masks);
   distiller_->take(std::move(lesson), frame.time, checked);
 }
@@ -87,9 +89,10 @@ void TrackingMethod::ask(const track::Mosaic& mosaic, const image::Picture& pict
     return track::size_of(shown) * mosaic.scale_at(shown);
   };
   const bool is_survey = scheduler_->is_surveying(tracker_->motion().time);
-  tracker_->apply(
-      {.objects = track::filter_detections(std::move(objects), selection_.furnishings, selection_.classes), .pixels_shown = pixels_shown, .is_survey = is_survey},
-      threshold_);
+  tracker_->apply({.objects = track::filter_detections(std::move(objects), selection_.furnishings, selection_.classes),
+                   .pixels_shown = pixels_shown,
+                   .is_survey = is_survey},
+                  threshold_);
 }
 
 }  // namespace stillwatch::locate

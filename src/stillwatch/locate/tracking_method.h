@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "stillwatch/locate/method.h"
+#include "stillwatch/locate/options.h"
 #include "stillwatch/locate/selection.h"
 #include "stillwatch/track/adaptive_threshold.h"
-#include "stillwatch/locate/options.h"
 
 namespace stillwatch::distill {
 class Distiller;

@@ -2,10 +2,10 @@
 
 #include <format>
 #include <nlohmann/json.hpp>
+
 #include "stillwatch/core/json.h"
 
 namespace stillwatch::measure {
-
 
 Json json_of(std::optional<double> value) { return value ? Json(*value) : Json(); }
 

@@ -19,14 +19,32 @@ config::Fields ReadOptions::fields() {
   config::Fields all = {
       {"start", &start, "Seconds into each video to start at", Range::from(0).below()},
       {"end", &end, "Seconds into each video to stop before"},
-      {.name = "hwaccel", .value = &hwaccel, .help = "Decode video on hardware: cuda, vaapi, drm...", .rule = is_decoder, .scope = trusted_camera, .changes_results = false},
+      {.name = "hwaccel",
+       .value = &hwaccel,
+       .help = "Decode video on hardware: cuda, vaapi, drm...",
+       .rule = is_decoder,
+       .scope = trusted_camera,
+       .changes_results = false},
   };
-  all.append_range(config::in_group("Cameras", {
-      {.name = "udp", .value = &udp, .help = "RTSP over UDP", .scope = camera, .changes_results = false},
-      {.name = "timeout", .value = &timeout, .help = "Seconds that a camera may stay silent", .range = Range::above(0), .scope = camera, .changes_results = false},
-      {.name = "reconnect", .value = &reconnect, .help = "Seconds for which a camera that fails is tried again", .range = Range::from(0), .changes_results = false},
-      {.name = "endless", .value = &endless, .help = "Poll a snapshot URL or loop a video, and never give up", .changes_results = false},
-  }));
+  all.append_range(config::in_group(
+      "Cameras", {
+                     {.name = "udp", .value = &udp, .help = "RTSP over UDP", .scope = camera, .changes_results = false},
+                     {.name = "timeout",
+                      .value = &timeout,
+                      .help = "Seconds that a camera may stay silent",
+                      .range = Range::above(0),
+                      .scope = camera,
+                      .changes_results = false},
+                     {.name = "reconnect",
+                      .value = &reconnect,
+                      .help = "Seconds for which a camera that fails is tried again",
+                      .range = Range::from(0),
+                      .changes_results = false},
+                     {.name = "endless",
+                      .value = &endless,
+                      .help = "Poll a snapshot URL or loop a video, and never give up",
+                      .changes_results = false},
+                 }));
   return all;
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "stillwatch/image/picture.h"
 #include "stillwatch/config/field.h"
+#include "stillwatch/image/picture.h"
 
 namespace stillwatch::media {
 

@@ -59,7 +59,8 @@ size_t find_secret(std::string_view text, size_t from) {
   for (size_t equals = text.find('=', from); equals != kNowhere; equals = text.find('=', equals + 1)) {
     const std::string_view before = text.substr(0, equals);
     const std::string name = lower_case(before.substr(before.find_last_not_of(kLetters) + 1));
-    if (std::ranges::any_of(kSecretNames, [&](std::string_view part) { return name.contains(part); })) return equals + 1;
+    if (std::ranges::any_of(kSecretNames, [&](std::string_view part) { return name.contains(part); }))
+      return equals + 1;
   }
   return kNowhere;
 }

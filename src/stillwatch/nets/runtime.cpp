@@ -10,11 +10,26 @@ namespace stillwatch::nets {
 config::Fields RuntimeOptions::fields() {
   using enum config::Scope;
   return {
-      {.name = "precision", .value = config::one_of(precision, kPrecisionNames),
-       .help = "The networks' number format; auto is the fastest that keeps accuracy on the device", .scope = site},
-      {.name = "device", .value = config::one_of(device, kDeviceNames), .help = "Where the networks run", .scope = site, .changes_results = false},
-      {.name = "models", .value = &models_folder, .help = "Folder of downloaded models [$STILLWATCH_MODELS, or the user's cache]", .scope = site, .changes_results = false},
-      {.name = "threads", .value = &threads, .help = "Cores that the whole process keeps to", .range = config::Range::from(1, 1024), .scope = site, .changes_results = false},
+      {.name = "precision",
+       .value = config::one_of(precision, kPrecisionNames),
+       .help = "The networks' number format; auto is the fastest that keeps accuracy on the device",
+       .scope = site},
+      {.name = "device",
+       .value = config::one_of(device, kDeviceNames),
+       .help = "Where the networks run",
+       .scope = site,
+       .changes_results = false},
+      {.name = "models",
+       .value = &models_folder,
+       .help = "Folder of downloaded models [$STILLWATCH_MODELS, or the user's cache]",
+       .scope = site,
+       .changes_results = false},
+      {.name = "threads",
+       .value = &threads,
+       .help = "Cores that the whole process keeps to",
+       .range = config::Range::from(1, 1024),
+       .scope = site,
+       .changes_results = false},
   };
 }
 

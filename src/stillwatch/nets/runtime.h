@@ -1,12 +1,12 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string_view>
-
-#include "stillwatch/core/progress.h"
-#include "stillwatch/config/field.h"
-#include <array>
 #include <utility>
+
+#include "stillwatch/config/field.h"
+#include "stillwatch/core/progress.h"
 
 namespace stillwatch::nets {
 

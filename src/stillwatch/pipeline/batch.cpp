@@ -9,8 +9,8 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/batch/results_folder.h"
 #include "stillwatch/pipeline/batch/bad_inputs.h"
+#include "stillwatch/pipeline/batch/results_folder.h"
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;

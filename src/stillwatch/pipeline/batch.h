@@ -9,8 +9,8 @@
 #include "stillwatch/core/progress.h"
 #include "stillwatch/media/reader.h"
 #include "stillwatch/pipeline/batch/inputs.h"
-#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/pipeline/batch/settings.h"
+#include "stillwatch/pipeline/batch/shard.h"
 
 namespace stillwatch::pipeline {
 

@@ -10,10 +10,10 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/media/reader.h"
 #include "stillwatch/media/writer.h"
 #include "stillwatch/pipeline/discovery_footage.h"
-#include "stillwatch/core/json.h"
 
 namespace stillwatch::pipeline {
 namespace {

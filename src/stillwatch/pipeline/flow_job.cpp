@@ -1,6 +1,5 @@
 #include "stillwatch/pipeline/flow_job.h"
 
-
 #include <optional>
 
 #include "stillwatch/core/error.h"
@@ -10,8 +9,8 @@
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/picture_limits.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/formats/flow_files.h"
 #include "stillwatch/pipeline/batch/bad_inputs.h"
+#include "stillwatch/pipeline/formats/flow_files.h"
 
 namespace stillwatch::pipeline {
 

@@ -1,6 +1,5 @@
 #include "stillwatch/pipeline/learn_job.h"
 
-
 #include <algorithm>
 #include <cmath>
 
@@ -9,8 +8,8 @@
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/pipeline/camera/distillation.h"
 #include "stillwatch/pipeline/batch/bad_inputs.h"
+#include "stillwatch/pipeline/camera/distillation.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -24,7 +23,8 @@ constexpr double kHeldOutShare = 0.2;
 constexpr double kRoundsBeforeScoring = 0.75;
 
 distill::PseudoLabels gather_lessons(const LearnJob& job, const std::vector<std::string>& videos,
-                               const detect::DetectorOptions& teacher, ThreadPool& pool, const Progress& progress) {
+                                     const detect::DetectorOptions& teacher, ThreadPool& pool,
+                                     const Progress& progress) {
   const locate::TrackingOptions tracking{.budget = job.budget};
   tracking.check();
   media::ReadOptions read = job.read;
@@ -33,8 +33,8 @@ distill::PseudoLabels gather_lessons(const LearnJob& job, const std::vector<std:
   read.check();
 
   StageTimes times;
-  const auto distiller =
-      std::make_shared<distill::Distiller>(distill::LearningOptions{.only_gather = true}, std::nullopt, distill::PseudoLabels());
+  const auto distiller = std::make_shared<distill::Distiller>(distill::LearningOptions{.only_gather = true},
+                                                              std::nullopt, distill::PseudoLabels());
   std::shared_ptr<const detect::Detector> detector;
   double latest = 0;  // The school's clock runs on from one video to the next.
   const auto watch = [&](const std::string& video) {

@@ -1,11 +1,11 @@
 #include "stillwatch/pipeline/locate_job.h"
 
 #include <list>
-
-#include "stillwatch/pipeline/formats/located_file.h"
 #include <ranges>
-#include "stillwatch/pipeline/formats/event_files.h"
+
 #include "stillwatch/pipeline/discovery_folder.h"
+#include "stillwatch/pipeline/formats/event_files.h"
+#include "stillwatch/pipeline/formats/located_file.h"
 
 namespace stillwatch::pipeline {
 namespace {

@@ -14,17 +14,33 @@ config::Fields LocateOptions::fields() {
   config::Fields all = {
       {"method", config::one_of(method, kMethods), "auto follows objects through time; paper is the published method"},
       {"rate", &rate, "Reports a second", Range::above(0).below()},
-      {.name = "names", .value = &names, .help = "A folder of stillwatch discover, whose names label what they fit", .scope = site, .names_input = true},
+      {.name = "names",
+       .value = &names,
+       .help = "A folder of stillwatch discover, whose names label what they fit",
+       .scope = site,
+       .names_input = true},
   };
   all.append_range(detector.fields());
   all.append_range(read.fields());
-  all.push_back({.name = "frozen_after", .value = &frozen_after, .help = "Seconds of one picture that count as frozen; 0 never does", .range = Range::from(0, 86400), .scope = camera, .changes_results = false, .group = "Cameras"});
+  all.push_back({.name = "frozen_after",
+                 .value = &frozen_after,
+                 .help = "Seconds of one picture that count as frozen; 0 never does",
+                 .range = Range::from(0, 86400),
+                 .scope = camera,
+                 .changes_results = false,
+                 .group = "Cameras"});
   all.append_range(in_group("What to report", selection.fields()));
   all.append_range(in_group("With --method auto", tracking.fields()));
   config::Fields own_detector = {
-      {.name = "learn", .value = &learn, .help = "Learn one [a live camera does, and a file does not]", .scope = camera},
+      {.name = "learn",
+       .value = &learn,
+       .help = "Learn one [a live camera does, and a file does not]",
+       .scope = camera},
       // The file changes with every run.
-      {.name = "learned", .value = &learned, .help = "Learn, keep it in this file, and go on from what is there", .changes_results = false},
+      {.name = "learned",
+       .value = &learned,
+       .help = "Learn, keep it in this file, and go on from what is there",
+       .changes_results = false},
   };
   own_detector.append_range(learning.fields());
   all.append_range(in_group("A small detector of the camera's own", own_detector));
@@ -35,7 +51,8 @@ config::Fields LocateOptions::fields() {
 void LocateOptions::check() const {
   config::check(*this);
   read.check();
-  require(can_learn() || !learn.value_or(!learned.empty()), "learning needs `method` auto and a detector to learn from");
+  require(can_learn() || !learn.value_or(!learned.empty()),
+          "learning needs `method` auto and a detector to learn from");
 }
 
 LocateOptions GivenOptions::on_top_of(LocateOptions options) const {

@@ -55,8 +55,9 @@ CameraLocator Locator::start(const std::string& name, const locate::Selection& s
   std::shared_ptr<distill::Distiller> distiller;
   if (resources.detector && (distillation.learn || learned_))
     distiller = make_distiller(name, options_.learning, options_.detector, learned_.get(), distillation.keep_in);
-  return {name,   selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources, distiller),
-          names_, times,     distiller};
+  return {
+      name,   selection, std::make_unique<locate::TrackingMethod>(options_.tracking, selection, resources, distiller),
+      names_, times,     distiller};
 }
 
 CameraPipeline Locator::start_pipeline(const std::string& name, const LocateOptions& camera, InputKind kind,
@@ -115,7 +116,8 @@ void Locator::go_through(const std::string& input, bool every_look, const Locate
   }
   announce(camera.finish());
   if (camera.view().dropped_while_blind > 0)
-    spdlog::info("{}: at times the picture was blind, with hardly an edge, and what moved then was taken for noise", name);
+    spdlog::info("{}: at times the picture was blind, with hardly an edge, and what moved then was taken for noise",
+                 name);
   if (reader.dropped() > 0)
     spdlog::info("{}: {} frames came faster than they could be looked at", name, reader.dropped());
 }

@@ -48,7 +48,8 @@ class Locator {
   /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
   /// the result. A `detector` stands in for the shared one on this camera.
   CameraLocator start(const std::string& name, const locate::Selection& selection, StageTimes& times,
-                      std::shared_ptr<const detect::Detector> detector = nullptr, const Distillation& distillation = {});
+                      std::shared_ptr<const detect::Detector> detector = nullptr,
+                      const Distillation& distillation = {});
   /// Likewise, for the whole pipeline. Of `camera`, only the setup and what may differ between cameras count.
   CameraPipeline start_pipeline(const std::string& name, const LocateOptions& camera, InputKind kind, StageTimes& times,
                                 std::shared_ptr<const detect::Detector> detector = nullptr);

@@ -9,7 +9,8 @@ namespace stillwatch::scene {
 
 struct ClassifyOptions {
   FilterOptions filter;
-  FramePairOptions frame_pairs;  ///< Motion is used only if the model was trained with it, and never by the paper's method.
+  FramePairOptions
+      frame_pairs;  ///< Motion is used only if the model was trained with it, and never by the paper's method.
 };
 
 /// Model::name_of gives the names of its states.

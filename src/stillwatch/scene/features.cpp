@@ -112,9 +112,8 @@ Features Describer::describe(const FramePair& pair) const {
   if (may_be_transformer && features.has(View::spread)) features[View::token] = std::move(seen.pooled);
   features[View::detail] = detail_of(rgb);
   if (pair.earlier) {
-    features[View::motion] =
-        describe_motion(motion_.grey(*pair.earlier->picture), motion_.grey(*pair.frame.picture),
-                        pair.frame.time - pair.earlier->time);
+    features[View::motion] = describe_motion(motion_.grey(*pair.earlier->picture), motion_.grey(*pair.frame.picture),
+                                             pair.frame.time - pair.earlier->time);
   }
   return features;
 }

@@ -59,8 +59,10 @@ std::vector<double> log_paper_fold(const std::deque<Observation>& window, double
 }
 
 config::Fields FilterOptions::fields() {
-  return {{"method", config::one_of(method, kMethodNames), "auto is a calibrated filter that can say unknown; paper is the published fold"},
-          {"window", &window, "Frames that count towards an answer [7 for paper; auto lets them fade]", config::Range::from(1)}};
+  return {{"method", config::one_of(method, kMethodNames),
+           "auto is a calibrated filter that can say unknown; paper is the published fold"},
+          {"window", &window, "Frames that count towards an answer [7 for paper; auto lets them fade]",
+           config::Range::from(1)}};
 }
 
 Filter::Filter(const FilterOptions& options, double accuracy) : options_(options), accuracy_(accuracy) {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "stillwatch/scene/novelty_detector.h"
-#include "stillwatch/scene/heads.h"
 #include "stillwatch/config/field.h"
+#include "stillwatch/scene/heads.h"
+#include "stillwatch/scene/novelty_detector.h"
 
 namespace stillwatch::scene {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "stillwatch/config/field.h"
 #include "stillwatch/core/sampling.h"
 #include "stillwatch/image/picture.h"
-#include "stillwatch/config/field.h"
 
 namespace stillwatch::scene {
 

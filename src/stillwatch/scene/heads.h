@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "stillwatch/core/progress.h"
@@ -8,8 +10,6 @@
 #include "stillwatch/fit/head.h"
 #include "stillwatch/scene/blend.h"
 #include "stillwatch/scene/example.h"
-#include <array>
-#include <string_view>
 
 namespace stillwatch::scene {
 

@@ -49,7 +49,8 @@ std::vector<float> least_detail_of(std::span<const Example> examples) {
 
 }  // namespace
 
-NoveltyDetector NoveltyDetector::learn(std::span<const Example> examples, const std::vector<std::vector<float>>& covers) {
+NoveltyDetector NoveltyDetector::learn(std::span<const Example> examples,
+                                       const std::vector<std::vector<float>>& covers) {
   fit::Matrix directions;
   for (const Example& example : examples) append_direction(directions, (*example.features)[View::mean]);
   fit::Matrix likeness(directions.rows(), directions.rows());

@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 
-#include "stillwatch/service/cameras/site.h"
 #include "stillwatch/service/cameras/power_monitor.h"
+#include "stillwatch/service/cameras/site.h"
 #include "stillwatch/service/http/server.h"
 #include "stillwatch/service/naming/naming.h"
 #include "stillwatch/service/options.h"

@@ -86,12 +86,14 @@ void vote(DetectionHistory& history, const Object& object, float strength, bool 
   history.votes[*object.label] += object.score;
 }
 
-void note_sighting(Track& track, const Object& object, bool by_student, AdaptiveThreshold& threshold, const Motion& motion) {
+void note_sighting(Track& track, const Object& object, bool by_student, AdaptiveThreshold& threshold,
+                   const Motion& motion) {
   DetectionHistory& history = track.history;
   const float strength = threshold.strength_of(object);
   if (track.evidence.confirmed && !track.parked) threshold.learn(object);
   const float gain = strength > history.belief ? kRaiseGain : kLowerGain;
-  history.belief = history.detections == 0 && history.misses == 0 ? strength : std::lerp(history.belief, strength, gain);
+  history.belief =
+      history.detections == 0 && history.misses == 0 ? strength : std::lerp(history.belief, strength, gain);
   history.score = object.score;
   vote(history, object, strength, by_student);
   history.checked = history.checked || !by_student;
@@ -131,10 +133,11 @@ bool is_faint_scenery(const Object& object, const AdaptiveThreshold& threshold, 
 
 }  // namespace
 
-std::vector<Object> filter_detections(std::vector<Object> objects, bool all_classes, const std::vector<std::string>& classes) {
+std::vector<Object> filter_detections(std::vector<Object> objects, bool all_classes,
+                                      const std::vector<std::string>& classes) {
   std::erase_if(objects, [&](const Object& object) {
-    return object.box.empty() || (!all_classes && is_furnishing(*object.label) &&
-                                  std::ranges::count(classes, *object.label) == 0);
+    return object.box.empty() ||
+           (!all_classes && is_furnishing(*object.label) && std::ranges::count(classes, *object.label) == 0);
   });
   std::ranges::stable_sort(objects, std::greater{}, &Object::score);
   std::vector<Object> kept;
@@ -175,7 +178,8 @@ void associate(Tracks& tracks, const Detections& detections, AdaptiveThreshold& 
   for (size_t j = 0; j < objects.size(); ++j) {
     if (matched[j] || (!detections.is_survey && is_faint_scenery(objects[j], threshold, motion))) continue;
     // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
-    if (threshold.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, threshold) > 0.8F) continue;
+    if (threshold.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, threshold) > 0.8F)
+      continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
     note_sighting(tracks.back(), objects[j], detections.by_student, threshold, motion);
   }

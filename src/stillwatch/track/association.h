@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "stillwatch/track/motion/motion_sensor.h"
 #include "stillwatch/track/adaptive_threshold.h"
+#include "stillwatch/track/motion/motion_sensor.h"
 #include "stillwatch/track/track.h"
 
 namespace stillwatch::track {
@@ -21,9 +21,10 @@ struct Detections {
   bool is_survey = false;
 };
 
-/// Sorts by score, and drops second boxes on one object and, unless `all_classes` or `classes` asks for them, COCO's classes of
-/// furniture and belongings. One of those that does move is followed as a thing with no name.
-std::vector<Object> filter_detections(std::vector<Object> objects, bool all_classes, const std::vector<std::string>& classes);
+/// Sorts by score, and drops second boxes on one object and, unless `all_classes` or `classes` asks for them, COCO's
+/// classes of furniture and belongings. One of those that does move is followed as a thing with no name.
+std::vector<Object> filter_detections(std::vector<Object> objects, bool all_classes,
+                                      const std::vector<std::string>& classes);
 
 /// Matches sightings to tracks, starts tracks for the rest, and counts a miss for each track that was shown and not
 /// seen.

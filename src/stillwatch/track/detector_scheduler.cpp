@@ -92,7 +92,7 @@ std::optional<Mosaic> DetectorScheduler::affordable(const std::vector<Window>& w
 }
 
 std::optional<Mosaic> DetectorScheduler::plan(const Tracks& tracks, const ClutterMap& clutter, double time,
-                                      bool reported, double budget) {
+                                              bool reported, double budget) {
   if (budget <= 0) return std::nullopt;
   const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kSurveyPixels));
   credit_.refill(time, budget, most);

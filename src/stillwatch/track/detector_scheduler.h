@@ -1,13 +1,13 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
-#include "stillwatch/detect/detector.h"
-#include "stillwatch/track/mosaic.h"
-#include "stillwatch/track/clutter_map.h"
-#include "stillwatch/track/track.h"
 #include "stillwatch/core/token_bucket.h"
-#include <limits>
+#include "stillwatch/detect/detector.h"
+#include "stillwatch/track/clutter_map.h"
+#include "stillwatch/track/mosaic.h"
+#include "stillwatch/track/track.h"
 
 namespace stillwatch::track {
 

@@ -67,8 +67,8 @@ std::optional<Box> find_mover(const Track& track, const Box& expected, std::vect
                 [&](const Box& other) { return other.bottom() < track.box.bottom() - 0.1F * track.box.height; });
   const float seconds = std::max(static_cast<float>(motion.seconds), 0.15F);
   TemplateTracker::Request request{track.reference, expected,
-                           std::min((track.velocity ? kSwerveSpeed : kTopSpeed) * seconds, 1.5F),
-                           track.reference_foreground};
+                                   std::min((track.velocity ? kSwerveSpeed : kTopSpeed) * seconds, 1.5F),
+                                   track.reference_foreground};
   // With no foreground to go by, its first step goes by what changed, and later ones by its whole box.
   if (track.in_background) request.own_pixels = track.velocity ? cv::Mat() : motion.changed;
   const Point back = step_between(track.box, track.reference.box);
@@ -76,7 +76,8 @@ std::optional<Box> find_mover(const Track& track, const Box& expected, std::vect
   return template_tracker.carry(request, motion, pool);
 }
 
-void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, TemplateTracker& template_tracker, ThreadPool& pool) {
+void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, TemplateTracker& template_tracker,
+                  ThreadPool& pool) {
   const Point velocity = track.velocity.value_or(Point());
   const Box expected = track.box.moved(velocity.x * motion.seconds, velocity.y * motion.seconds);
   float overlap = 0;
@@ -103,8 +104,8 @@ void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, T
   note_seen(track, fits || may_be_hidden, motion.time);
 }
 
-void follow_parked(Track& track, const std::vector<Box>& others, const Motion& motion, TemplateTracker& template_tracker,
-                   ThreadPool& pool) {
+void follow_parked(Track& track, const std::vector<Box>& others, const Motion& motion,
+                   TemplateTracker& template_tracker, ThreadPool& pool) {
   const bool stirred = motion.restarted || share_set(motion.changed, track.box) > kStillShare ||
                        share_set(motion.foreground, track.box) > kStillShare;
   if (!stirred && !track.disturbed) return;
@@ -112,9 +113,10 @@ void follow_parked(Track& track, const std::vector<Box>& others, const Motion& m
   track.disturbed = stirred;
   const float in_place = correlation(track.reference, motion.grey(), track.box);
   if (stirred && in_place < 0.98F) {
-    const std::optional<Box> found = template_tracker.carry({track.reference, track.box, 0.6F, {}, others}, motion, pool);
-    if (found &&
-        correlation(track.reference, motion.grey(), *found) > std::max(in_place + 0.02F, others.empty() ? kSameLook : 0.8F)) {
+    const std::optional<Box> found =
+        template_tracker.carry({track.reference, track.box, 0.6F, {}, others}, motion, pool);
+    if (found && correlation(track.reference, motion.grey(), *found) >
+                     std::max(in_place + 0.02F, others.empty() ? kSameLook : 0.8F)) {
       take_step(track, *found, motion);
       track.lost_at.reset();
       return;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "stillwatch/track/motion/motion_sensor.h"
 #include "stillwatch/track/clutter_map.h"
+#include "stillwatch/track/motion/motion_sensor.h"
 #include "stillwatch/track/track.h"
 
 namespace stillwatch::track {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/track/appearance.h"
 #include "stillwatch/track/motion/background.h"
 #include "stillwatch/track/motion/template_tracker.h"
-#include "stillwatch/track/appearance.h"
 
 namespace stillwatch::track {
 

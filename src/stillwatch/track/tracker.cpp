@@ -53,12 +53,7 @@ Object object_of(const Track& track, const Box& box) {
 }  // namespace
 
 Tracker::Tracker(Size picture, int last_id, ThreadPool& pool, StageTimes& times)
-    : picture_(picture),
-      last_id_(last_id),
-      pool_(pool),
-      times_(times),
-      sensor_(picture),
-      clutter_(working_size()) {}
+    : picture_(picture), last_id_(last_id), pool_(pool), times_(times), sensor_(picture), clutter_(working_size()) {}
 
 void Tracker::advance(const image::Frame& frame, const std::vector<Region>& masks) {
   const auto is_unsettled = [](const Track& track) { return !track.parked || track.disturbed || track.lost_at; };

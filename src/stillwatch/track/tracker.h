@@ -2,11 +2,11 @@
 
 #include <vector>
 
+#include "stillwatch/core/region.h"
 #include "stillwatch/core/thread_pool.h"
 #include "stillwatch/core/timing.h"
-#include "stillwatch/track/clutter_map.h"
 #include "stillwatch/track/association.h"
-#include "stillwatch/core/region.h"
+#include "stillwatch/track/clutter_map.h"
 
 namespace stillwatch::track {
 

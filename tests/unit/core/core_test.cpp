@@ -9,8 +9,8 @@
 #include "stillwatch/core/object.h"
 #include "stillwatch/core/region.h"
 #include "stillwatch/core/thread_pool.h"
-#include "support.h"
 #include "stillwatch/core/token_bucket.h"
+#include "support.h"
 
 namespace stillwatch {
 namespace {

@@ -1,8 +1,9 @@
 #include "stillwatch/core/json.h"
 
-#include "support.h"
-#include "stillwatch/core/versioned_json.h"
 #include <nlohmann/json.hpp>
+
+#include "stillwatch/core/versioned_json.h"
+#include "support.h"
 
 namespace stillwatch {
 namespace {
@@ -26,7 +27,8 @@ TEST(Json, DepthAndKeysAreBoundedOutsideStrings) {
 
 TEST(VersionedJson, NamesTheFileAndNeverQuotesIt) {
   const auto error = [](std::string_view text) {
-    return error_of([&] { read_versioned_json(text, "a.json", 2, [](const Json& saved) { saved.at("n").get<int>(); }); });
+    return error_of(
+        [&] { read_versioned_json(text, "a.json", 2, [](const Json& saved) { saved.at("n").get<int>(); }); });
   };
   EXPECT_EQ(error(R"({"version":1,"n":5})"), "no error");
   EXPECT_THAT(error(R"({"version":3})"), testing::StartsWith("a.json: it was written by a newer Stillwatch"));

@@ -3,8 +3,8 @@
 
 #include "drum_detector.h"
 #include "stillwatch/core/files.h"
-#include "stillwatch/distill/learned.h"
 #include "stillwatch/distill/distiller.h"
+#include "stillwatch/distill/learned.h"
 #include "stillwatch/locate/tracking_method.h"
 #include "stillwatch/measure/box_score.h"
 #include "stillwatch/synthetic/yard.h"

@@ -47,9 +47,10 @@ TEST(LocateOptions, ANumberOutOfRangeIsRefusedByItsNameAndNotItsFlag) {
 }
 
 TEST(GivenOptions, WinOverTheFileAlsoWhereTheyAreTheDefault) {
-  const LocateOptions file{.detector = {.name = "a.onnx", .runtime = {.precision = nets::Precision::fp32}, .family = "yolov8"},
-                           .tracking = {.budget = 1, .looks = 2},
-                           .learn = false};
+  const LocateOptions file{
+      .detector = {.name = "a.onnx", .runtime = {.precision = nets::Precision::fp32}, .family = "yolov8"},
+      .tracking = {.budget = 1, .looks = 2},
+      .learn = false};
   const LocateOptions both = GivenOptions{{}, {"looks", "precision"}}.on_top_of(file);
   EXPECT_EQ(both.tracking.looks, 5);
   EXPECT_EQ(both.detector.runtime.precision, nets::Precision::automatic);

@@ -12,7 +12,8 @@ measure::Usage usage_of(double ms, std::optional<double> millijoules) {
   return {.seconds = ms / 1e3, .joules = millijoules ? std::optional(*millijoules / 1e3) : std::nullopt};
 }
 
-pipeline::BenchRun run_of(nets::Precision precision, double ms, std::optional<double> millijoules, double agreement = 100) {
+pipeline::BenchRun run_of(nets::Precision precision, double ms, std::optional<double> millijoules,
+                          double agreement = 100) {
   return {.setup = {"detr-resnet-50", {nets::Device::cpu, precision}},
           .step = usage_of(ms, millijoules),
           .agreement = agreement};

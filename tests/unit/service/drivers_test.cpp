@@ -85,7 +85,8 @@ TEST(Drivers, GiveTheSameEventsForTheSameFrames) {
   ASSERT_THAT(of_camera.records.at(0), testing::HasSubstr(R"("kind":"online")"));
   of_camera.records.erase(of_camera.records.begin());
   EXPECT_EQ(of_file.records, of_camera.records);
-  EXPECT_THAT(of_file.kinds, testing::IsSupersetOf({"appeared", "entered", "crossed", "exited", "left", "blind", "online", "frozen"}));
+  EXPECT_THAT(of_file.kinds,
+              testing::IsSupersetOf({"appeared", "entered", "crossed", "exited", "left", "blind", "online", "frozen"}));
   EXPECT_THAT(of_file.alarms, testing::ElementsAre("covered", "crossing"));
 }
 

@@ -5,13 +5,13 @@
 
 #include <climits>
 #include <format>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/pipeline/batch/fingerprint.h"
-#include "stillwatch/core/json.h"
-#include <nlohmann/json.hpp>
 
 namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
@@ -44,8 +44,8 @@ bool ResultsFolder::is_meant_by(const fs::path& output) {
 ResultsFolder::ResultsFolder(fs::path folder, const Shard& shard, Settings settings)
     : folder_(std::move(folder)),
       settings_(std::move(settings)),
- settings_json_(json_text(settings_.values)),
- settings_digest_(digest_of(settings_json_)),
+      settings_json_(json_text(settings_.values)),
+      settings_digest_(digest_of(settings_json_)),
       journal_path_(folder_ / std::format("{}{}-of-{}", kJournalPrefix, shard.index, shard.count)) {
   differences_[settings_digest_] = std::nullopt;
   if (settings_.version_1_text) differences_[digest_of(*settings_.version_1_text)] = std::nullopt;
@@ -130,7 +130,8 @@ bool ResultsFolder::is_done(const BatchInput& input) const {
   }
   require(same_file, "{} holds the results of another file than {}: choose another `output` folder", result.string(),
           input.path);
-  require(same_settings, "{} was made with other options or another model{}: choose another `output` folder, or empty it",
+  require(same_settings,
+          "{} was made with other options or another model{}: choose another `output` folder, or empty it",
           result.string(), difference);
   return false;
 }

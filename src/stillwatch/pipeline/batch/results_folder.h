@@ -8,8 +8,8 @@
 
 #include "stillwatch/core/files.h"
 #include "stillwatch/pipeline/batch/inputs.h"
-#include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/pipeline/batch/settings.h"
+#include "stillwatch/pipeline/batch/shard.h"
 
 namespace stillwatch::pipeline {
 

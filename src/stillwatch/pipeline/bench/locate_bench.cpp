@@ -4,9 +4,9 @@
 #include <format>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/locate/paper_method.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/datasets/labelled_clips.h"
-#include "cli/reports/locate_bench_report.h"
 #include "stillwatch/pipeline/locator.h"
 
 namespace stillwatch::pipeline {

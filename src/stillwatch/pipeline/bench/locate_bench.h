@@ -37,6 +37,9 @@ struct BenchSetup {
   nets::Target target;
 };
 
+/// Such as "int8 on cpu", with the detector's name in front where `all` has several.
+std::string name_of(const BenchSetup& setup, const std::vector<BenchSetup>& all);
+
 /// The setups that the options ask for and this machine has. One that is asked for by name and absent is an Error.
 std::vector<BenchSetup> plan_setups(const LocateBenchOptions& options);
 

@@ -1,6 +1,7 @@
 // What the study runs, and which of its runs it recommends.
 
 #include <algorithm>
+#include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/measure/energy.h"
@@ -43,6 +44,19 @@ std::vector<nets::Target> targets_of(const std::string& detector, const LocateBe
 }
 
 }  // namespace
+
+std::string name_of(const BenchSetup& setup, const std::vector<BenchSetup>& all) {
+  if (setup.detector == "none") return "no detector";
+  const std::string target = std::format("{} on {}", name_of(setup.target.precision), name_of(setup.target.device));
+  const auto file_name = [](const BenchSetup& of) { return std::filesystem::path(of.detector).filename().string(); };
+  bool several = false;
+  bool namesake = false;
+  for (const BenchSetup& other : all) {
+    several = several || other.detector != setup.detector;
+    namesake = namesake || (other.detector != setup.detector && file_name(other) == file_name(setup));
+  }
+  return several ? std::format("{}, {}", namesake ? setup.detector : file_name(setup), target) : target;
+}
 
 void LocateBenchOptions::check() const {
   require(steps.value_or(1) >= 1, "`steps` must be 1 or more");

@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/measure/energy.h"
 #include "stillwatch/pipeline/evaluation/scene_scores.h"
-#include "stillwatch/core/json.h"
 
 namespace stillwatch::pipeline {
 namespace {

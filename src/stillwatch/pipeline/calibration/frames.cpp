@@ -1,6 +1,5 @@
 #include "stillwatch/pipeline/calibration/frames.h"
 
-
 #include <algorithm>
 #include <cmath>
 

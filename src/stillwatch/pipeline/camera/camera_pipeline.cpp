@@ -10,8 +10,8 @@ namespace stillwatch::pipeline {
 
 using events::Kind;
 
-CameraPipeline::CameraPipeline(CameraLocator locator, std::optional<events::Health> health, CameraSetup setup, bool live,
-                               StageTimes& times)
+CameraPipeline::CameraPipeline(CameraLocator locator, std::optional<events::Health> health, CameraSetup setup,
+                               bool live, StageTimes& times)
     : locator_(std::move(locator)),
       own_masks_(locator_.masks()),
       health_(std::move(health)),
@@ -34,7 +34,8 @@ void CameraPipeline::configure(CameraSetup setup) {
   tracks_.configure(setup_.layout, setup_.rules);
 }
 
-CameraPipeline::Events CameraPipeline::look(const image::Frame& frame, double clock, bool reported, const std::function<void()>& detected) {
+CameraPipeline::Events CameraPipeline::look(const image::Frame& frame, double clock, bool reported,
+                                            const std::function<void()>& detected) {
   clock_ = view_.time = clock;
   view_.picture = frame.picture;
   ++view_.looks;
@@ -96,7 +97,7 @@ void CameraPipeline::read_scene(const image::Frame& frame) {
   const auto timing = times_->measure("scene");
   if (!classifier_) classifier_.emplace(setup_.scene->model, setup_.scene->backbone);
   const std::optional<scene::Reading> reading =
-      classifier_->add(setup_.scene_is_masked ? image::masked(frame, setup_.layout.privacy) : frame);
+      classifier_->add(setup_.scene_is_taught ? image::masked(frame, setup_.layout.privacy) : frame);
   if (!reading) return;
   const scene::Model& model = classifier_->model();
   set_scene({model.name_of(reading->steady.state),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,7 +12,6 @@
 #include "stillwatch/pipeline/camera/camera_locator.h"
 #include "stillwatch/pipeline/camera/camera_setup.h"
 #include "stillwatch/scene/classifier.h"
-#include <functional>
 
 namespace stillwatch::pipeline {
 

@@ -19,8 +19,9 @@ struct CameraSetup {
   std::vector<events::Rule> rules;
   /// Null for no scene states.
   std::shared_ptr<const SceneModel> scene;
-  /// Whether that model was trained on frames with the privacy masks black, and so must be shown such frames.
-  bool scene_is_masked = false;
+  /// Whether that model was taught in the page. It has then learned from frames with the privacy masks black, and is
+  /// shown such frames.
+  bool scene_is_taught = false;
 };
 
 }  // namespace stillwatch::pipeline

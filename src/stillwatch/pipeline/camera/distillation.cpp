@@ -20,8 +20,8 @@ std::shared_ptr<const distill::Learned> take_learned(detect::DetectorOptions& op
 }
 
 std::shared_ptr<distill::Distiller> make_distiller(const std::string& name, const distill::LearningOptions& options,
-                                            const detect::DetectorOptions& teacher, const distill::Learned* learned,
-                                            std::filesystem::path keep_in) {
+                                                   const detect::DetectorOptions& teacher,
+                                                   const distill::Learned* learned, std::filesystem::path keep_in) {
   std::optional<distill::Learned> kept;
   try {
     if (!keep_in.empty() && std::filesystem::exists(keep_in)) learned = &kept.emplace(distill::Learned::load(keep_in));
@@ -37,7 +37,8 @@ std::shared_ptr<distill::Distiller> make_distiller(const std::string& name, cons
       spdlog::warn("{}: what it has learned is not kept: {}", name, error.what());
     }
   };
-  if (learned == nullptr) return std::make_shared<distill::Distiller>(options, std::nullopt, distill::PseudoLabels(), log, keep);
+  if (learned == nullptr)
+    return std::make_shared<distill::Distiller>(options, std::nullopt, distill::PseudoLabels(), log, keep);
   return std::make_shared<distill::Distiller>(options, learned->student, learned->lessons, log, keep);
 }
 

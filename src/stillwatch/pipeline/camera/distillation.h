@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "stillwatch/distill/learned.h"
 #include "stillwatch/distill/distiller.h"
+#include "stillwatch/distill/learned.h"
 
 namespace stillwatch::pipeline {
 
@@ -15,8 +15,8 @@ std::shared_ptr<const distill::Learned> take_learned(detect::DetectorOptions& op
 /// A school that logs its news under the camera's `name`. If `keep_in` names a file, each new student is stored there,
 /// and the one in it comes before `learned`, which may be null. A file there that cannot be read is left as it is.
 std::shared_ptr<distill::Distiller> make_distiller(const std::string& name, const distill::LearningOptions& options,
-                                            const detect::DetectorOptions& teacher, const distill::Learned* learned,
-                                            std::filesystem::path keep_in);
+                                                   const detect::DetectorOptions& teacher,
+                                                   const distill::Learned* learned, std::filesystem::path keep_in);
 
 /// Where `stillwatch locate` keeps what a live camera has learned. `name` must hold no password.
 std::filesystem::path usual_learned_file(const std::string& name, const nets::RuntimeOptions& runtime);

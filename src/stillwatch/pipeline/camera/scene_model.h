@@ -16,7 +16,8 @@ struct SceneModel {
   /// Without the backbone, which the caller may have loaded already.
   static SceneModel read(const std::filesystem::path& file) {
     const auto time = std::filesystem::last_write_time(file);
-    return {std::make_shared<scene::Model>(scene::Model::load(file, scene::Model::Part::without_examples)), nullptr, time};
+    return {std::make_shared<scene::Model>(scene::Model::load(file, scene::Model::Part::without_examples)), nullptr,
+            time};
   }
 };
 

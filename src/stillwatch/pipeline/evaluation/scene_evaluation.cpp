@@ -131,7 +131,8 @@ SceneEvaluation evaluate(const SceneEvaluationJob& job) {
     std::vector<int> to_train;
     std::vector<int> to_test;
     for (const int i : lessons.all()) (folds[i] == fold ? to_test : to_train).push_back(i);
-    ClassifyJob test{.model = job.model, .options = {job.filter, job.reading.frame_pairs}, .runtime = job.reading.runtime};
+    ClassifyJob test{
+        .model = job.model, .options = {job.filter, job.reading.frame_pairs}, .runtime = job.reading.runtime};
     if (!test.model) {
       scene::Model model = scene::train(lessons, to_train, job.training).model;
       model.examples = {};

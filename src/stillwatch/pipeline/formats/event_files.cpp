@@ -24,7 +24,8 @@ EventFiles::EventFiles(const LocateJob& job)
   const auto& [counts, events, start_time] = job.counting;
   if (!job.inputs.empty()) set_clock(start_time, job.inputs.front());
   if (counts.empty() && events.empty()) return;
-  require(counts.empty() || setup_.layout.has_places(), "the camera \"{}\" has no line or zone to count at", setup_.name);
+  require(counts.empty() || setup_.layout.has_places(), "the camera \"{}\" has no line or zone to count at",
+          setup_.name);
   const auto has_hours = [&](const events::Rule& rule) { return rule.covers(setup_.name) && !rule.hours.empty(); };
   require(has_clock_ || events.empty() || std::ranges::none_of(setup_.rules, has_hours),
           "a rule has hours, so `start_time` must say when the footage begins");

@@ -13,7 +13,6 @@
 namespace stillwatch::pipeline {
 namespace {
 
-
 double to_millionths(double value) { return std::round(value * 1e6) / 1e6; }
 
 template <class T>

@@ -118,7 +118,8 @@ Response act(LabellingSession& session, const Request& request) {
 }  // namespace
 
 void add_teaching_routes(http::Router& router, Service& service) {
-  const auto add = [&](const char* method, const std::string& path, Response (*handler)(LabellingSession&, const Request&)) {
+  const auto add = [&](const char* method, const std::string& path,
+                       Response (*handler)(LabellingSession&, const Request&)) {
     router.add(method, "/api/cameras/{camera}/teaching" + path, [&service, handler](const Request& request) {
       return handler(service.teaching().session_of(camera_of(service, request)->plan()->config.settings.name), request);
     });

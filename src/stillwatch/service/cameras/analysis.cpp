@@ -30,7 +30,8 @@ void log_status(const events::Event& event) {
 Analysis::Analysis(const std::shared_ptr<const CameraPlan>& plan, Networks& networks)
     : plan_(plan),
       seat_(networks.share().seat()),
-      pipeline_(networks.locator().start_pipeline(plan->setup.name, options_of(*plan), pipeline::InputKind::live, times_, seat_)) {}
+      pipeline_(networks.locator().start_pipeline(plan->setup.name, options_of(*plan), pipeline::InputKind::live,
+                                                  times_, seat_)) {}
 
 void Analysis::follow(const std::shared_ptr<const CameraPlan>& plan) {
   if (std::exchange(plan_, plan) != plan) pipeline_.configure(plan->setup);

@@ -32,7 +32,8 @@ class DetectorShare::CameraSeat final : public Seat {
     share_.settle();
     const double most = *std::ranges::max(share_.uses_, {}, [](const double* use) { return *use; });
     const double reserve = most > 0 ? use_ / most * share_.budget_ * kSavingSeconds / 2 : 0;
-    if (share_.free_permits_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_.tokens() < reserve) return nullptr;
+    if (share_.free_permits_ == 0 || share_.asked_ >= share_.may_start_ || share_.credit_.tokens() < reserve)
+      return nullptr;
     --share_.free_permits_;
     return {&share_, [](DetectorShare* share) {
               const std::lock_guard returning(share->mutex_);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <condition_variable>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <set>
 
-#include "stillwatch/detect/detector.h"
 #include "stillwatch/core/token_bucket.h"
-#include <limits>
+#include "stillwatch/detect/detector.h"
 
 namespace stillwatch::service {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <mutex>
 
-#include "stillwatch/pipeline/locator.h"
 #include "stillwatch/pipeline/camera/scene_model.h"
+#include "stillwatch/pipeline/locator.h"
 #include "stillwatch/service/cameras/detector_share.h"
 
 namespace stillwatch::service {

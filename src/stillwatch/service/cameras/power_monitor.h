@@ -5,8 +5,8 @@
 
 #include "stillwatch/measure/meter.h"
 #include "stillwatch/service/cameras/networks.h"
-#include "stillwatch/service/status.h"
 #include "stillwatch/service/config/config.h"
+#include "stillwatch/service/status.h"
 
 namespace stillwatch::service {
 

@@ -100,7 +100,8 @@ Section::Keys open_camera_keys() {
 
 Section::Keys camera_keys() {
   Section::Keys keys = open_camera_keys();
-  keys.insert(keys.end(), {"url_env", "url_file", "password_env", "password_file", "scene_model", "zone", "line", "masks", "privacy"});
+  keys.insert(keys.end(), {"url_env", "url_file", "password_env", "password_file", "scene_model", "zone", "line",
+                           "masks", "privacy"});
   return keys_with(keys, config::in_scopes(pipeline::LocateOptions().fields(), {config::Scope::trusted_camera}));
 }
 

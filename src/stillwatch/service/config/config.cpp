@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <regex>
 #include <unordered_set>
 
@@ -11,7 +12,6 @@
 #include "stillwatch/media/url.h"
 #include "stillwatch/service/config/section.h"
 #include "stillwatch/service/names.h"
-#include <ranges>
 
 namespace stillwatch::service {
 namespace {
@@ -93,7 +93,7 @@ pipeline::CameraSetup Config::setup_of(const CameraConfig& camera) const {
   return {.name = camera.settings.name,
           .layout = camera.layout,
           .rules = {std::from_range, rules | std::views::transform(&RuleConfig::rule)},
-          .scene_is_masked = scene_model_of(camera) != camera.scene_model};
+          .scene_is_taught = scene_model_of(camera) != camera.scene_model};
 }
 
 std::filesystem::path Config::scene_model_of(const CameraConfig& camera) const {

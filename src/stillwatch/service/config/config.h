@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/core/thread_pool.h"
 #include "stillwatch/events/layout.h"
 #include "stillwatch/events/rules.h"
+#include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/locate_options.h"
 #include "stillwatch/service/names.h"
-#include "stillwatch/media/url.h"
-#include "stillwatch/core/thread_pool.h"
 
 // What a configuration file says. docs/serve.md describes each key.
 namespace stillwatch::service {

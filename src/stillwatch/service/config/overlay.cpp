@@ -1,16 +1,16 @@
 #include "stillwatch/service/config/overlay.h"
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/limits.h"
+#include "stillwatch/core/versioned_json.h"
 #include "stillwatch/service/config/camera_keys.h"
 #include "stillwatch/service/store/data_folder.h"
-#include "stillwatch/core/versioned_json.h"
-#include <algorithm>
-#include <array>
 
 namespace stillwatch::service {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "stillwatch/service/config/config.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/service/config/config.h"
 
 namespace stillwatch::service {
 

@@ -89,7 +89,10 @@ Config read_config(const std::filesystem::path& file, ReadFor purpose) {
   const Document document = Document::from_toml(file);
   Config config;
   const config::Fields networks = site_fields(config.networks);
-  const Section top(document, keys_with({"camera", "rule", "mqtt", "webhook", "listen", "token", "token_env", "token_file", "hosts", "data", "max_days", "max_megabytes", "total_budget", "max_temperature", "max_watts", "sysfs", "smart_power"}, networks));
+  const Section top(document, keys_with({"camera", "rule", "mqtt", "webhook", "listen", "token", "token_env",
+                                         "token_file", "hosts", "data", "max_days", "max_megabytes", "total_budget",
+                                         "max_temperature", "max_watts", "sysfs", "smart_power"},
+                                        networks));
   config.data = top.resolve(top.text("data").value_or(config.data));
   top.read(networks);
   config.limits = {top.number("total_budget", 0.001, 1024), top.number("max_temperature", 20, 150),

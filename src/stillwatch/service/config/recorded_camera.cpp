@@ -23,7 +23,8 @@ const CameraConfig& choose_camera(const Config& config, const std::string& file,
   throw UsageError("{} has no camera \"{}\"{}", file, name, suggestion(name, {std::from_range, names}));
 }
 
-std::shared_ptr<const pipeline::SceneModel> load_scene(const std::filesystem::path& file, nets::RuntimeOptions runtime) {
+std::shared_ptr<const pipeline::SceneModel> load_scene(const std::filesystem::path& file,
+                                                       nets::RuntimeOptions runtime) {
   if (file.empty()) return nullptr;
   if (!std::filesystem::exists(file)) {  // A configuration is often copied to where the recordings are.
     spdlog::warn("there will be no scene states, since {} does not exist", file.string());
@@ -49,7 +50,8 @@ pipeline::LocateOptions options_of_camera(const std::filesystem::path& file, con
   options = given.on_top_of(options);
   options.setup = site.setup_of(chosen);
   // Scene states show only as events.
-  if (!job.counting.events.empty()) options.setup.scene = load_scene(site.scene_model_of(chosen), options.detector.runtime);
+  if (!job.counting.events.empty())
+    options.setup.scene = load_scene(site.scene_model_of(chosen), options.detector.runtime);
   return options;
 }
 

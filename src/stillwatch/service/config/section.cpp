@@ -1,18 +1,18 @@
 #include "stillwatch/service/config/section.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 #include <format>
 #include <nlohmann/json.hpp>
 #include <numeric>
+#include <ranges>
 
 #include "stillwatch/core/bounded_files.h"
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/limits.h"
 #include "stillwatch/core/text.h"
-#include <climits>
-#include <ranges>
 
 namespace stillwatch::service {
 namespace fs = std::filesystem;
@@ -59,8 +59,8 @@ Section::Section(const Document& document, const Json& table, std::string path, 
     : document_(&document), table_(&table), path_(std::move(path)) {
   require(table.is_object(), "{}expected a table of settings, with keys such as \"{}\"", where(), keys.front());
   for (const auto& [key, value] : table.items()) {
-    require(std::ranges::count(keys, key) > 0, "{}unknown key {}{}", where(key), json_text(key.substr(0, kMaxNameBytes)),
-            suggestion(key, keys));
+    require(std::ranges::count(keys, key) > 0, "{}unknown key {}{}", where(key),
+            json_text(key.substr(0, kMaxNameBytes)), suggestion(key, keys));
   }
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "stillwatch/core/json.h"
 #include "stillwatch/config/field.h"
+#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 

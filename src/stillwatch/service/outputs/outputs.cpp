@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace stillwatch::service {
 
 void Outputs::configure(const Config& config, Feed::Place start) {

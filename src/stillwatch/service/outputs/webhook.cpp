@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <format>
 
-
 namespace stillwatch::service {
 
 class Webhook::Client {
@@ -81,8 +80,8 @@ bool Webhook::deliver(Client& client, const Announcement& event, const std::stop
     const std::optional<Client::Failure> failure = client.post(event.record, stop);
     if (stop.stop_requested()) return !failure;
     if (std::exchange(failing_, failure.has_value()) != failure.has_value()) {
-      spdlog::log(failure ? spdlog::level::warn : spdlog::level::info, "the webhook at {} {}",
-                  config_.url.host(), failure ? "failed: " + failure->cause : "works again");
+      spdlog::log(failure ? spdlog::level::warn : spdlog::level::info, "the webhook at {} {}", config_.url.host(),
+                  failure ? "failed: " + failure->cause : "works again");
     }
     if (!failure || !failure->may_pass || retry == config_.retries) return !failure;
     stopped.wait_for(lock, stop, std::chrono::milliseconds(std::min(500 << retry, 30000)), [] { return false; });

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "stillwatch/core/csv.h"
+#include "stillwatch/core/json.h"
 #include "stillwatch/core/text.h"
 #include "stillwatch/events/clock.h"
-#include "stillwatch/core/json.h"
 
 namespace stillwatch::service {
 

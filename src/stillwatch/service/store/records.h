@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-
 // An event's record in the forms that people read.
 namespace stillwatch::service {
 

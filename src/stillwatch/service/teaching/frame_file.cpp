@@ -5,8 +5,8 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/tensor_file.h"
-#include "stillwatch/media/writer.h"
 #include "stillwatch/image/masked_picture.h"
+#include "stillwatch/media/writer.h"
 #include "stillwatch/service/cameras/view.h"
 
 namespace stillwatch::service {

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/scene/classifier.h"
 #include "stillwatch/service/teaching/frame_file.h"
 
 namespace stillwatch::service {
@@ -17,7 +18,8 @@ void LabelQueue::follow(const LabelSet& label_set, const CourseFolder& folder) {
   std::map<int, cv::Mat> known = std::exchange(sketches_, {});
   for (const LabelSet::Frame& frame : label_set.frames) {
     try {
-      if (!known.contains(frame.id)) known[frame.id] = sketch_of(read_miniature(folder.frame(frame.id)), label_set.region);
+      if (!known.contains(frame.id))
+        known[frame.id] = sketch_of(read_miniature(folder.frame(frame.id)), label_set.region);
       sketches_[frame.id] = known[frame.id];
     } catch (const Error& error) {
       spdlog::debug("left out: {}", error.what());

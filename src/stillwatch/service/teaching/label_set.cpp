@@ -6,8 +6,8 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
-#include "stillwatch/scene/model.h"
 #include "stillwatch/core/versioned_json.h"
+#include "stillwatch/scene/model.h"
 
 namespace stillwatch::service {
 namespace {
@@ -20,7 +20,7 @@ constexpr int kMaxLabels = 1000;
 std::optional<LabelSet::Model> model_of(const Json& json) {
   if (json.is_null()) return std::nullopt;
   return LabelSet::Model{json.at("id"),       json.at("time"),      json.at("states"),     json.at("backbone"),
-                       json.at("accuracy"), json.at("confusion"), json.at("thin_states")};
+                         json.at("accuracy"), json.at("confusion"), json.at("thin_states")};
 }
 
 }  // namespace
@@ -41,10 +41,10 @@ LabelSet LabelSet::load(const std::filesystem::path& file) {
   LabelSet label_set;
   read_versioned_json(read_file(file), file, kVersion, [&](const Json& saved) {
     label_set = {.states = saved.at("states"),
-                  .candidate = model_of(saved.at("candidate")),
-                  .current = model_of(saved.at("current")),
-                  .previous = model_of(saved.at("previous")),
-                  .next_id = saved.at("next_id")};
+                 .candidate = model_of(saved.at("candidate")),
+                 .current = model_of(saved.at("current")),
+                 .previous = model_of(saved.at("previous")),
+                 .next_id = saved.at("next_id")};
     for (const Json& corner : saved.at("region")) label_set.region.corners.push_back({corner.at(0), corner.at(1)});
     for (const Json& frame : saved.at("frames")) {
       label_set.frames.push_back({frame.at("id"), frame.at("time"), frame.at("state"), frame.at("label_id")});

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "stillwatch/core/region.h"
 #include "stillwatch/core/json.h"
+#include "stillwatch/core/region.h"
 
 namespace stillwatch::service {
 

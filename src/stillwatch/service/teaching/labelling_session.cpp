@@ -72,7 +72,7 @@ void LabellingSession::see(const FrameObserver::Look& look) {
 
 void LabellingSession::gather(const scene::FramePair& pair, const CameraState& state) {
   const cv::Mat miniature = miniature_of(*pair.frame.picture);
-  const float doubt = state.plan->setup.scene_is_masked && state.scene ? 1 - state.scene->confidence : 1;
+  const float doubt = state.plan->setup.scene_is_taught && state.scene ? 1 - state.scene->confidence : 1;
   const std::lock_guard lock(mutex_);
   if (label_set_.states.empty()) return;
   present_ = pair;
@@ -92,12 +92,12 @@ void LabellingSession::judge_waiting() {
     const std::optional<int> frame = queue_.unjudged(label_set_);
     const int model = id_in_use(label_set_);
     const std::shared_ptr<const CameraPlan> now = plan();
-    if (!frame || !now->taught) return;
+    if (!frame || !now->setup.scene_is_taught) return;
     lock.unlock();
     Verdict verdict{scene::kUnknown};
     try {
-      const bool motion = now->scene->model->heads.uses_motion();
-      verdict = verdict_on(read_frame(folder_.frame(*frame), now->config.layout.privacy, motion), *now->scene);
+      const bool motion = now->setup.scene->model->heads.uses_motion();
+      verdict = verdict_on(read_frame(folder_.frame(*frame), now->config.layout.privacy, motion), *now->setup.scene);
     } catch (const InputError& error) {
       spdlog::debug("not judged: {}", error.what());
     }
@@ -107,7 +107,7 @@ void LabellingSession::judge_waiting() {
 }
 
 void LabellingSession::set_up(std::vector<std::string> states, const std::map<std::string, std::string>& renamed,
-                     Region region) {
+                              Region region) {
   sketch_of(cv::Mat::zeros(16, 16, CV_8UC3), region);  // Refuses a region that covers nothing.
   const std::lock_guard lock(mutex_);
   const auto same_point = [](Point a, Point b) { return a.x == b.x && a.y == b.y; };

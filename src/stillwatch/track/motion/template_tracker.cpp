@@ -121,7 +121,8 @@ float correlation(const Template& reference, const cv::Mat& grey, const Box& box
   return static_cast<float>((then.dot(now) + noise) / std::sqrt((then.dot(then) + noise) * (now.dot(now) + noise)));
 }
 
-TemplateTracker::TemplateTracker() : flow_({.levels = 0, .winsize = 7, .iterations = 2, .poly_n = 3, .poly_sigma = 0.9}) {}
+TemplateTracker::TemplateTracker()
+    : flow_({.levels = 0, .winsize = 7, .iterations = 2, .poly_n = 3, .poly_sigma = 0.9}) {}
 
 std::optional<Box> TemplateTracker::carry(const Request& request, const Motion& now, ThreadPool& pool) {
   const Box& box = request.reference.box;
