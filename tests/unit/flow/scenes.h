@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cmath>
-#include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
+#if CV_VERSION_MAJOR >= 5  // The Arm build has Debian's OpenCV 4.
+#include <opencv2/geometry/2d.hpp>
+#endif
 #include <opencv2/video/tracking.hpp>
 #include <ostream>
 
