@@ -90,7 +90,7 @@ config::Fields DetectorOptions::fields() {
 
 std::shared_ptr<const Detector> load_detector(const DetectorOptions& options) {
   if (options.name == "none") {
-    // Nothing would run on the device, but the user should hear that it is absent.
+    // Nothing would run on the device, but a missing one is still reported.
     nets::require_present(options.runtime.device);
     return nullptr;
   }

@@ -28,10 +28,10 @@ class Detector {
   virtual std::vector<std::vector<Object>> detect_each(std::span<const cv::Mat> images, float min_score) const;
   /// More than 1 where the device gains from being given several images at once.
   virtual int batch_size() const { return 1; }
-  /// The score above which this family's boxes are usually believed.
+  /// The usual confidence threshold of this detector's family.
   virtual float usual_threshold() const = 0;
   virtual const std::vector<std::string>& labels() const = 0;
-  /// What it really runs at.
+  /// The precision in use, which may differ from the one requested.
   virtual nets::Precision precision() const = 0;
 };
 

@@ -85,7 +85,7 @@ Candidates decode_yolox(const Outputs& outputs, Size input, float min_score) {
       const Box box = Box::around({row[0] + x, row[1] + y}, std::exp(row[2]), std::exp(row[3]));
       return with_objectness(row, box.scaled(stride, stride), min_score);
     });
-    candidates.insert(candidates.end(), found.begin(), found.end());
+    candidates.append_range(found);
     first += grid.area();
   }
   return candidates;

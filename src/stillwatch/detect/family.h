@@ -17,13 +17,13 @@ struct Candidate {
   float score = 0;
 };
 
-/// The conventions that a line of detectors shares.
+/// The pre- and post-processing that a line of detectors shares.
 struct Family {
   std::string_view name;
   Fit fit;
   nets::Normalisation normalisation;
   float usual_threshold;
-  /// Whether it gives many boxes for one object.
+  /// Whether its boxes need non-maximum suppression.
   bool needs_suppression;
   /// The number of classes in outputs of these shapes: 0 if they do not say, and -1 if they are not of this family.
   int (*count_classes)(const Outputs& outputs, Size input);

@@ -22,7 +22,7 @@ Size own_size(Size image) {
   return {side(image.width), side(image.height)};
 }
 
-/// A class at a time, so that a rider does not hide the bicycle.
+/// Non-maximum suppression for each class apart, so that a rider does not suppress the bicycle.
 std::vector<Object> suppress_within_classes(std::vector<Object> objects) {
   std::map<std::string, std::vector<Object>> by_label;
   for (Object& object : objects) by_label[*object.label].push_back(std::move(object));

@@ -7,7 +7,7 @@
 
 namespace stillwatch::detect {
 
-/// A network, fed and read by the conventions of its family.
+/// A network with the pre- and post-processing of its family.
 class NetworkDetector final : public Detector {
  public:
   NetworkDetector(nets::Network network, std::optional<Size> fixed_size, const Family& family, Labels labels)

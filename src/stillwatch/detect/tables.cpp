@@ -1,7 +1,8 @@
 #include "stillwatch/detect/tables.h"
 
+#include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
 #include "stillwatch/core/text.h"
 
@@ -36,7 +37,7 @@ BoxesAndScores two_tables(const Outputs& outputs, bool boxes_first) {
 std::vector<int> grids_of(int cells, Size input) {
   for (const std::vector<int>& strides : {std::vector{8, 16, 32}, {8, 16, 32, 64}, {4, 8, 16, 32}, {16, 32}}) {
     const auto add = [&](int sum, int stride) { return sum + (input.width / stride) * (input.height / stride); };
-    if (std::accumulate(strides.begin(), strides.end(), 0, add) == cells) return strides;
+    if (std::ranges::fold_left(strides, 0, add) == cells) return strides;
   }
   return {};
 }
@@ -44,10 +45,7 @@ std::vector<int> grids_of(int cells, Size input) {
 bool is_class_id(float value) { return value >= 0 && value < 1e6F && value == std::floor(value); }
 
 std::string shapes_of(const Outputs& outputs) {
-  std::vector<Shape> shapes;
-  shapes.reserve(outputs.size());
-  for (const nets::Tensor& output : outputs) shapes.push_back(output.shape);
-  return join(shapes, ", ");
+  return join(outputs | std::views::transform(&nets::Tensor::shape), ", ");
 }
 
 }  // namespace stillwatch::detect

@@ -32,7 +32,7 @@ struct BoxesAndScores {
 /// With four classes both have four columns; then `boxes_first` decides.
 BoxesAndScores two_tables(const Outputs& outputs, bool boxes_first);
 
-/// The strides of the grids that have `cells` cells between them; empty if there are no such grids.
+/// The strides of the feature pyramid whose grids total `cells` cells; empty if there is none.
 std::vector<int> grids_of(int cells, Size input);
 
 bool is_class_id(float value);

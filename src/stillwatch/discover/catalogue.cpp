@@ -19,7 +19,7 @@ Group& holder_of(std::vector<Group>& groups, int id) {
   auto found = std::ranges::find(groups, id, &Group::id);
   if (found == groups.end()) {
     found = std::ranges::find_if(
-        groups, [&](const Group& group) { return std::ranges::count(group.members, id, &Member::part) > 0; });
+        groups, [&](const Group& group) { return std::ranges::contains(group.members, id, &Member::part); });
   }
   if (found == groups.end()) throw Error("there is no group {}", id);
   return *found;
@@ -86,7 +86,7 @@ void Catalogue::merge(int from, int into) {
 
 void Catalogue::move(int member, std::optional<int> group) {
   const auto holds = [&](const Group& candidate) {
-    return std::ranges::count(candidate.members, member, &Member::id) > 0;
+    return std::ranges::contains(candidate.members, member, &Member::id);
   };
   if (std::ranges::none_of(groups, holds)) throw Error("there is no track {}", member);
   if (!group) groups.push_back({.id = next_group++});

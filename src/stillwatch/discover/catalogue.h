@@ -43,7 +43,7 @@ struct Group {
   bool edited = false;
   std::vector<Member> members;
 
-  /// Grouping leaves the user's work alone.
+  /// Regrouping leaves such a group alone, as it is the user's work.
   bool is_settled() const { return name || edited; }
 };
 

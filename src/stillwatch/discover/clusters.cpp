@@ -57,7 +57,8 @@ struct Link {
   int to = 0;
 };
 
-/// Prim's shortest tree, shortest link first. No link is shorter than the core distance of either end.
+/// Prim's minimum spanning tree, shortest link first, by mutual reachability: no link is shorter than the core distance
+/// of either end.
 std::vector<Link> spanning_tree(const Matrix& distances, const std::vector<float>& cores) {
   std::vector<Link> outside;
   for (int point = 1; point < distances.rows(); ++point)
@@ -81,8 +82,8 @@ struct Cluster {
   float usual_gap = 0;
 };
 
-/// Joins points link by link, and keeps the clusters that last longest. Life is measured in the logarithm of distance,
-/// so that a loose cluster counts as much as a tight one.
+/// Single-linkage hierarchy, which keeps the most stable clusters. Stability ("life") is measured in the logarithm of
+/// distance, so that a loose cluster counts as much as a tight one.
 class Hierarchy {
  public:
   Hierarchy(const Matrix& points, const std::vector<float>& cores, const ClusterOptions& options)
@@ -91,7 +92,7 @@ class Hierarchy {
         options_(options),
         least_(std::max<size_t>(options.least, std::lround(std::sqrt(cores.size()) / 8))),
         branch_of_(cores.size()) {
-    std::iota(branch_of_.begin(), branch_of_.end(), 0);
+    std::ranges::iota(branch_of_, 0);
     for (const int point : branch_of_) branches_.push_back({.members = {point}});
   }
 
@@ -109,7 +110,7 @@ class Hierarchy {
     if (starts) large->log_entries = large->members.size() * std::log(link.length);
     large->log_entries += small->members.size() * std::log(link.length);
     for (const int point : small->members) branch_of_[point] = branch_of_[large->members.front()];
-    std::ranges::copy(small->members, std::back_inserter(large->members));
+    large->members.append_range(small->members);
     *small = {};
   }
 
@@ -192,7 +193,7 @@ Rows nearest_seeds(const Matrix& points, const Rows& rows, const std::vector<Clu
   Rows members;
   Rows seed_of_member;
   for (int seed = 0; seed < std::ssize(seeds); ++seed) {
-    std::ranges::copy(seeds[seed].members, std::back_inserter(members));
+    members.append_range(seeds[seed].members);
     seed_of_member.resize(members.size(), seed);
   }
   Rows nearest(rows.size());

@@ -17,7 +17,7 @@ constexpr float kAspectWeight = 0.25F;
 const nets::Backbone& Describer::load() const {
   const std::lock_guard lock(mutex_);
   if (!backbone_) {
-    // Stored descriptions must agree with new ones on any machine, and the picture is too small to share out.
+    // Stored embeddings must agree with new ones on any machine, and the picture is too small to split between threads.
     nets::RuntimeOptions runtime = runtime_;
     runtime.precision = nets::Precision::fp32;
     runtime.device = nets::Device::cpu;

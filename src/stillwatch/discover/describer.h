@@ -11,8 +11,8 @@ namespace stillwatch::discover {
 
 inline constexpr int kLookLength = 113;
 
-/// Describes how objects look to a frozen network. That holds up in clutter, where an outline does not, but changes as
-/// an object turns. Several threads may share one.
+/// An object's "look": its appearance embedding from a frozen network. That holds up in clutter, where an outline does
+/// not, but changes as the object turns. Several threads may share one.
 class Describer {
  public:
   explicit Describer(nets::RuntimeOptions runtime) : runtime_(std::move(runtime)) {}

@@ -14,7 +14,7 @@ constexpr size_t kCandidates = 6;
 constexpr size_t kViews = 3;
 /// Longer than the tracker waits for what it has lost.
 constexpr double kEndedSeconds = 15;
-constexpr double kRipeSeconds = 600;
+constexpr double kLongestOpenSeconds = 600;
 /// Views whose clarity is within this share of the best are as good as it is.
 constexpr float kAsClear = 0.85F;
 
@@ -76,7 +76,7 @@ std::vector<SeenTrack> Gatherer::add(const Located& located, const image::Pictur
   const auto is_gone = [&](const auto& entry) { return located.time - entry.second.seen_at > patience; };
   for (auto& entry : open_) {
     auto& [number, open] = entry;
-    if (!open.returned && (is_gone(entry) || located.time - open.born_at > kRipeSeconds)) {
+    if (!open.returned && (is_gone(entry) || located.time - open.born_at > kLongestOpenSeconds)) {
       ended.push_back(close(number, open));
     }
   }
@@ -102,17 +102,17 @@ SeenTrack Gatherer::close(int number, Open& open) const {
   for (auto& [view, cutout] : candidates) view.descriptor.outline = outline_of(cutout);
 
   // The best views are the most typical. The largest is often two objects, or one that its box has slipped off.
-  std::multimap<float, Candidate*> by_oddness;
+  std::multimap<float, Candidate*> by_distance;
   for (Candidate& candidate : candidates) {
-    float oddness = 0;
+    float distance = 0;
     for (const Candidate& other : candidates) {
-      oddness += distance_between(candidate.view.descriptor.outline, other.view.descriptor.outline);
+      distance += distance_between(candidate.view.descriptor.outline, other.view.descriptor.outline);
     }
-    by_oddness.emplace(oddness / candidate.view.clarity, &candidate);
+    by_distance.emplace(distance / candidate.view.clarity, &candidate);
   }
 
-  SeenTrack track{.number = number, .thumbnail = jpeg_of(by_oddness.begin()->second->cutout.pixels)};
-  for (const auto& [oddness, candidate] : by_oddness) {
+  SeenTrack track{.number = number, .thumbnail = jpeg_of(by_distance.begin()->second->cutout.pixels)};
+  for (const auto& [distance, candidate] : by_distance) {
     if (track.views.size() == kViews) break;
     candidate->view.descriptor.look = describer_->look_of(candidate->cutout);
     track.views.push_back(std::move(candidate->view));

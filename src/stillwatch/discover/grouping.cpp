@@ -1,7 +1,9 @@
 #include "stillwatch/discover/grouping.h"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/clusters.h"
@@ -10,15 +12,16 @@
 namespace stillwatch::discover {
 namespace {
 
-/// Where the detector agrees on a group, what it calls something else only has a like outline. Moves those to `rest`.
-void expel_strangers(std::vector<int>& group, std::span<const SeenTrack* const> tracks, std::vector<int>& rest) {
-  std::vector<const SeenTrack*> members(group.size());
-  std::ranges::transform(group, members.begin(), [&](int track) { return tracks[track]; });
+/// Where the detector agrees on a group's label, moves the tracks with another label to `rest`: only their outline is
+/// alike.
+void remove_other_labels(std::vector<int>& group, std::span<const SeenTrack* const> tracks, std::vector<int>& rest) {
+  const auto members =
+      group | std::views::transform([&](int track) { return tracks[track]; }) | std::ranges::to<std::vector>();
   const std::optional<std::string> label = agreed_label(members);
   const auto belongs = [&](int track) { return !label || !tracks[track]->label || tracks[track]->label == label; };
-  const auto strangers = std::ranges::stable_partition(group, belongs);
-  rest.insert(rest.end(), strangers.begin(), strangers.end());
-  group.erase(strangers.begin(), strangers.end());
+  const auto others = std::ranges::stable_partition(group, belongs);
+  rest.append_range(others);
+  group.erase(others.begin(), others.end());
 }
 
 }  // namespace
@@ -44,21 +47,21 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
     const std::vector<int> untraced(others.begin(), others.end());
     rows.erase(others.begin(), others.end());
     take(outlines, rows, how);
-    rows.insert(rows.end(), untraced.begin(), untraced.end());
+    rows.append_range(untraced);
   };
 
   std::vector<int> rest(tracks.size());
-  std::iota(rest.begin(), rest.end(), 0);
+  std::ranges::iota(rest, 0);
   ClusterOptions by_outline{
       .separation = options.separation, .resolution = 0.14F, .longest_gap = 0.6F, .widest = 0.35F};
   take_by_outline(rest, by_outline);
-  for (std::vector<int>& group : groups) expel_strangers(group, tracks, rest);
+  for (std::vector<int>& group : groups) remove_other_labels(group, tracks, rest);
 
   std::map<std::optional<std::string>, std::vector<int>> by_label;
   for (const int track : rest) by_label[tracks[track]->label].push_back(track);
   for (auto& [label, rows] : by_label) {
     if (!label) {
-      // For a kind that nothing else knows, two of one outline are enough.
+      // Without a label, two tracks of one outline are enough for a group.
       by_outline.least = 2;
       by_outline.longest_gap = 0.45F;
       take_by_outline(rows, by_outline);
@@ -69,7 +72,7 @@ std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tra
       if (!rows.empty()) groups.push_back(rows);
       continue;
     }
-    // So many cannot all be odd: rough groups are of more use than none.
+    // So many cannot all be outliers: rough groups are of more use than none.
     by_look.separation = 1.1F;
     if (3 * rows.size() > tracks.size()) take(looks, rows, by_look);
     for (const int track : rows) groups.push_back({track});

@@ -16,10 +16,10 @@ struct GroupingOptions {
   void check() const;
 };
 
-/// Sorts tracks into kinds, as lists of indices, largest first; an odd track is a list of one.
+/// Clusters tracks into kinds, as lists of indices, largest first; an outlier is a list of one.
 ///
-/// Things with the same outline are a kind, whatever the detector made of them. The rest, such as people and anything
-/// in clutter, go by the detector's label, and within a label by their look.
+/// Objects with the same outline are a kind, whatever the detector made of them. The rest, such as people and anything
+/// in clutter, are split by the detector's label, and within a label by their embedding.
 std::vector<std::vector<int>> group_tracks(std::span<const SeenTrack* const> tracks, const GroupingOptions& options,
                                            ThreadPool& pool, const Progress& progress = no_progress);
 

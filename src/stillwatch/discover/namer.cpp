@@ -13,12 +13,12 @@ constexpr double kForgetSeconds = 15;
 constexpr double kWaitWhenNamed = 4;
 constexpr double kFirstWait = 0.7;
 constexpr double kWaitGrowth = 3;
-/// A poor view of a known thing is often unfamiliar, so that says less than a match does.
+/// A poor view of a known object often goes unrecognised, so that counts for less than a match.
 constexpr float kUnfamiliarWeight = 0.6F;
 
 }  // namespace
 
-bool Namer::Verdict::is_due(double time, bool clear, bool reported) const {
+bool Namer::Tally::is_due(double time, bool clear, bool reported) const {
   if (clear && clear_views == 0) return true;
   // A poor view is taken only for a report that has nothing better to go by.
   if (!clear && (clear_views > 0 || !reported)) return false;
@@ -27,7 +27,7 @@ bool Namer::Verdict::is_due(double time, bool clear, bool reported) const {
   return time - described_at >= first_wait * std::pow(kWaitGrowth, (clear ? clear_views : views) - 1);
 }
 
-std::optional<int> Namer::Verdict::winner() const {
+std::optional<int> Namer::Tally::winner() const {
   if (votes.empty()) return std::nullopt;
   return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
 }
@@ -36,40 +36,40 @@ std::optional<int> Namer::recognise(const Cutout& cutout, const std::optional<st
   return recogniser_->recognise(outline_of(cutout), label, [&] { return describer_->look_of(cutout); });
 }
 
-void Namer::judge(Verdict& verdict, const Object& object, const Located& located, const image::Picture& picture,
+void Namer::judge(Tally& tally, const Object& object, const Located& located, const image::Picture& picture,
                   bool reported) const {
-  if (verdict.puzzle && verdict.puzzle->take_ground(located, picture)) {
-    if (const std::optional<int> name = recognise(*verdict.puzzle, object.label)) {
-      verdict.votes[std::nullopt] -= kUnfamiliarWeight * kClear;
-      verdict.votes[name] += 1;
+  if (tally.unrecognised && tally.unrecognised->take_ground(located, picture)) {
+    if (const std::optional<int> name = recognise(*tally.unrecognised, object.label)) {
+      tally.votes[std::nullopt] -= kUnfamiliarWeight * kClear;
+      tally.votes[name] += 1;
     }
-    verdict.puzzle.reset();
+    tally.unrecognised.reset();
   }
   const float clarity = clarity_of(object, located);
   const bool clear = clarity >= kClear;
-  if (!verdict.is_due(located.time, clear, reported)) return;
+  if (!tally.is_due(located.time, clear, reported)) return;
   Cutout cutout(picture, object.box);
   const std::optional<int> name = recognise(cutout, object.label);
-  verdict.votes[name] += clarity * (name ? 1 : kUnfamiliarWeight);
-  ++verdict.views;
-  verdict.clear_views += clear ? 1 : 0;
-  verdict.described_at = located.time;
-  if (clear && !name && !verdict.puzzle) verdict.puzzle = std::move(cutout);
+  tally.votes[name] += clarity * (name ? 1 : kUnfamiliarWeight);
+  ++tally.views;
+  tally.clear_views += clear ? 1 : 0;
+  tally.described_at = located.time;
+  if (clear && !name && !tally.unrecognised) tally.unrecognised = std::move(cutout);
 }
 
 void Namer::name(Located& located, const image::Picture& picture, bool reported,
                  const std::shared_ptr<const Recogniser>& recogniser) {
-  if (std::exchange(recogniser_, recogniser) != recogniser) verdicts_.clear();
+  if (std::exchange(recogniser_, recogniser) != recogniser) tallies_.clear();
   if (recogniser->names().empty()) return;
-  std::erase_if(verdicts_, [&](const auto& entry) { return located.time - entry.second.seen_at > kForgetSeconds; });
+  std::erase_if(tallies_, [&](const auto& entry) { return located.time - entry.second.seen_at > kForgetSeconds; });
 
   std::vector<Object> kept;
   for (const Object& object : located.objects) {
-    Verdict untracked;
-    Verdict& verdict = object.track ? verdicts_[*object.track] : untracked;
-    verdict.seen_at = located.time;
-    judge(verdict, object, located, picture, reported);
-    const std::optional<int> name = verdict.winner();
+    Tally untracked;
+    Tally& tally = object.track ? tallies_[*object.track] : untracked;
+    tally.seen_at = located.time;
+    judge(tally, object, located, picture, reported);
+    const std::optional<int> name = tally.winner();
     if (name && recogniser->names()[*name] == kIgnore) continue;
     kept.push_back(object);
     if (name) kept.back().label = recogniser->names()[*name];

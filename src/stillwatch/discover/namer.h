@@ -10,8 +10,8 @@
 
 namespace stillwatch::discover {
 
-/// Gives the tracks of one camera the user's names. It describes a track at its
-/// clear views, ever more rarely; the views vote. It serves one thread at a time.
+/// Gives the tracks of one camera the user's names. It recognises a track's clear views at growing intervals, and the
+/// views vote. It serves one thread at a time.
 class Namer {
  public:
   /// The describer must outlive it.
@@ -23,27 +23,27 @@ class Namer {
             const std::shared_ptr<const Recogniser>& recogniser);
 
  private:
-  struct Verdict {
-    /// By name; nothing stands for the unfamiliar.
+  struct Tally {
+    /// By index of name; std::nullopt collects the unrecognised views.
     std::map<std::optional<int>, float> votes;
     int views = 0;
     int clear_views = 0;
     double described_at = 0;
     double seen_at = 0;
-    /// A clear view that was unfamiliar. It gets a second chance when its ground comes into sight.
-    std::optional<Cutout> puzzle;
+    /// A clear view that was not recognised. It is tried again once the background behind it has been seen.
+    std::optional<Cutout> unrecognised;
 
     bool is_due(double time, bool clear, bool reported) const;
     std::optional<int> winner() const;
   };
 
-  void judge(Verdict& verdict, const Object& object, const Located& located, const image::Picture& picture,
+  void judge(Tally& tally, const Object& object, const Located& located, const image::Picture& picture,
              bool reported) const;
   std::optional<int> recognise(const Cutout& cutout, const std::optional<std::string>& label) const;
 
   const Describer* describer_;
   std::shared_ptr<const Recogniser> recogniser_;
-  std::map<int, Verdict> verdicts_;
+  std::map<int, Tally> tallies_;
 };
 
 }  // namespace stillwatch::discover

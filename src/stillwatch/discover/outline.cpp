@@ -74,7 +74,7 @@ cv::Mat circles_around(const cv::Mat& mask) {
   return points;
 }
 
-/// How strongly `values` repeat 0, 1, 2... times around each ring. Turning the object changes only the phases.
+/// Circular harmonics: the Fourier magnitudes of `values` around each ring. Rotation changes only the phases.
 void add_harmonics(const cv::Mat& values, const cv::Mat& circles, float weight, std::vector<float>& outline) {
   cv::Mat rings;
   cv::remap(values, rings, circles, cv::noArray(), cv::INTER_LINEAR);

@@ -18,9 +18,9 @@ constexpr size_t kViewsInAll = 2000;
 constexpr size_t kViewsOfGroup = 400;
 /// A group whose outlines lie no farther apart than this is known by them.
 constexpr float kSharpGap = 0.27F;
-/// An outline this near to a named one is believed against the detector.
+/// An outline this near to a named one overrules the detector's label.
 constexpr float kSureDistance = 0.22F;
-/// What light and blur can do to a view, so a reach is never less.
+/// The least match radii, since light and blur alone can move a view this far.
 constexpr float kLeastOutlineReach = 0.36F;
 constexpr float kLeastLookReach = 0.65F;
 
@@ -43,13 +43,13 @@ float gap_between_tracks(const fit::Matrix& views, const std::vector<const SeenT
 
 std::vector<float> joined(std::span<const float> outline, std::span<const float> look) {
   std::vector<float> both(outline.begin(), outline.end());
-  both.insert(both.end(), look.begin(), look.end());
+  both.append_range(look);
   return both;
 }
 
 void save_rows(TensorFileWriter& file, const std::string& name, const fit::Matrix& rows) {
   std::vector<float> values;
-  for (int row = 0; row < rows.rows(); ++row) values.insert(values.end(), rows[row].begin(), rows[row].end());
+  for (int row = 0; row < rows.rows(); ++row) values.append_range(rows[row]);
   file.add(name, {rows.rows(), rows.columns()}, values.data());
 }
 
@@ -95,10 +95,10 @@ Recogniser::Kind Recogniser::learn(const NamedTracks& group, int name, size_t mo
   // Two tracks say too little about how far a kind varies.
   kind.outline_reach = std::max(kLeastOutlineReach, tracks > 2 ? 1.7F * gap : 0);
   if (sharp) return kind;
-  // Where the detector vouches for a match, looks may differ more.
+  // Where the detector's label backs a match, embeddings may differ more.
   const float slack = kind.label.empty() ? 1.15F : 1.4F;
   kind.look_reach = std::max(kLeastLookReach, tracks > 2 ? slack * gap_between_tracks(kind.looks, owners) : 0);
-  // A few vague things that the detector made nothing of are no reason to overrule it, least of all to ignore a person.
+  // A few unlabelled tracks with no distinct outline must not overrule the detector, least of all to ignore a person.
   if (kind.label.empty() && tracks < kEnoughTracks) kind.label = kNoLabel;
   return kind;
 }

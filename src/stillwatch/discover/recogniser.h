@@ -12,7 +12,7 @@
 
 namespace stillwatch::discover {
 
-/// The name that drops what it is given to.
+/// Objects with this name are not reported.
 inline constexpr std::string_view kIgnore = "ignore";
 
 /// Tracks that were grouped together, and the name that they were given.
@@ -22,8 +22,9 @@ struct NamedTracks {
   std::vector<const SeenTrack*> tracks;
 };
 
-/// Tells which of the user's names a view has, if any. A view is familiar if it lies about as near to a named view as
-/// that group's tracks lie to each other. Where several names fit, a linear head decides.
+/// Open-set recognition by nearest neighbour: which of the user's names a view has, if any. A view matches if it lies
+/// about as near to a named view as that group's tracks lie to each other. Where several names match, a linear head
+/// decides.
 class Recogniser {
  public:
   /// Knows no names.
@@ -36,8 +37,8 @@ class Recogniser {
   const std::vector<std::string>& names() const { return names_; }
   /// Whether some kind varies too much to be known by its outline alone.
   bool needs_look() const;
-  /// An index into names(), or nothing for the unfamiliar. `label` is the detector's. `find_look` is called only if
-  /// the outline leaves the question open.
+  /// An index into names(), or nothing if none matches. `label` is the detector's. `find_look` is called only if the
+  /// outline does not decide.
   std::optional<int> recognise(std::span<const float> outline, const std::optional<std::string>& label,
                                const std::function<std::vector<float>()>& find_look) const;
   std::optional<int> recognise(const Descriptor& descriptor, const std::optional<std::string>& label) const {

@@ -37,7 +37,7 @@ Move a stray with <code>stillwatch name DIR --move 17=3</code>, by the id under 
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char letter : text) {
-    const bool special = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+    const bool special = std::string_view("<>&\"'").contains(letter);
     safe += special ? std::format("&#{};", static_cast<int>(letter)) : std::string(1, letter);
   }
   return safe;

@@ -41,7 +41,7 @@ Ground ground_between(const cv::Mat& pixels, const cv::Rect& inner, const cv::Re
   return ground;
 }
 
-/// 1 where the pixels are unlike the ground. For a vivid object the bar is higher, or its blur would fatten it.
+/// 1 where the pixels are unlike the ground. For a vivid object the threshold is higher, or its blur would fatten it.
 cv::Mat unlike(const cv::Mat& pixels, const Ground& ground) {
   cv::Mat_<float> squares(pixels.size());
   std::vector<float> sample;
@@ -53,8 +53,8 @@ cv::Mat unlike(const cv::Mat& pixels, const Ground& ground) {
       if (x % 4 == 0 && y % 4 == 0) sample.push_back(squares(y, x));
     }
   }
-  const float bar = std::clamp(0.35F * std::sqrt(quantile(sample, 0.8F)), kLeastContrast, kEnoughContrast);
-  return (squares > bar * bar) & 1;
+  const float threshold = std::clamp(0.35F * std::sqrt(quantile(sample, 0.8F)), kLeastContrast, kEnoughContrast);
+  return (squares > threshold * threshold) & 1;
 }
 
 /// Removes the marks on the ground: what is thinner than they are, and small islands.

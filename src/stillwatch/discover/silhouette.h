@@ -14,7 +14,7 @@ struct Silhouette {
   bool traced = true;
 };
 
-/// The pixels of an object in its cut-out: those in the box that differ from the empty ground or, where that is not
+/// Foreground segmentation of a cut-out: the pixels in the box that differ from the empty ground or, where that is not
 /// known, from the ground around the box. If too few do, it is the ellipse that fills the box.
 Silhouette silhouette_of(const Cutout& cutout);
 

@@ -30,7 +30,7 @@ struct Cutout {
 /// Where an object with a box of this shape lies in its cut-out.
 Box box_in_cutout(const Box& box);
 
-/// From 0 to 1: how much of one of the objects can be seen. The picture's border and other objects lower it.
+/// From 0 to 1: how much of one of the objects is visible. Truncation by the border and occlusion lower it.
 float clarity_of(const Object& object, const Located& located);
 
 /// A view at least this clear shows the whole object, and nothing else.

@@ -7,28 +7,28 @@
 namespace stillwatch::distill {
 namespace {
 
-/// How long the student has to name a mover, to become sure of it, and to be silent about it.
+/// How long the student may take to label a moving track, to become confident of it, and to detect it again.
 constexpr double kNamingSeconds = 0.5;
 constexpr double kSettlingSeconds = 1.5;
 constexpr double kSilentSeconds = 4;
-/// What turns up and does not travel is asked about once it has stood out for this long, unless leaves or water do
-/// there.
+/// New foreground that does not travel goes to the teacher after this long, except in clutter such as leaves or water.
 constexpr double kStandingSeconds = 2.5;
 constexpr float kSpeckShare = 0.02F;
 /// Things that the student has never seen get middling scores.
 constexpr float kSureBelief = 0.7F;
-/// With fewer sightings, a track may be the student's own mistake.
-constexpr int kSightingsToLast = 3;
+/// With fewer detections, a track may be the student's own false positive.
+constexpr int kDetectionsToLast = 3;
 constexpr double kCoveredSeconds = 0.9;
 
-/// Those that the student's silence counts against: young ones, and what has long lain unseen on other objects.
+/// The tracks that count a miss if the student does not detect them: young ones, and those that have overlapped other
+/// detections for a while without one of their own.
 std::vector<Box> missable_tracks(const track::Tracks& tracks, const std::vector<Object>& objects, double time) {
   std::vector<Box> boxes;
   for (const track::Track& track : tracks) {
     if (track.parked || track.history.detections == 0) continue;
     float covered = 0;
     for (const Object& object : objects) covered += share_inside(track.box, object.box);
-    const bool is_young = !track.in_background && track.history.detections < kSightingsToLast;
+    const bool is_young = !track.in_background && track.history.detections < kDetectionsToLast;
     if (is_young || (covered > 0.5F && time - track.history.asked_at > kCoveredSeconds)) boxes.push_back(track.box);
   }
   return boxes;
@@ -60,12 +60,12 @@ track::Detections student_detections(const Student& student, const track::Tracke
                                      const image::Picture& picture) {
   const track::Motion& motion = tracker.motion();
   std::vector<Box> hints;
-  // What the teacher has given a label that the student lacks stays the teacher's.
+  // Tracks with a label that the student lacks are left to the teacher.
   std::vector<Box> foreign;
   for (const track::Track& track : tracker.tracks()) {
     if (!track.is_object() || track.parked) continue;
     const bool is_foreign =
-        track.is_named() && !track.lost_at && std::ranges::count(student.labels, label_of(track)) == 0;
+        track.is_named() && !track.lost_at && !std::ranges::contains(student.labels, label_of(track));
     (is_foreign ? foreign : hints).push_back(track.box);
   }
   const Changes changes = changes_in(motion, tracker.background(), picture, student.shapes.typical_size(motion.size()));
@@ -74,9 +74,9 @@ track::Detections student_detections(const Student& student, const track::Tracke
     return std::ranges::any_of(foreign, [&](const Box& box) { return share_inside(object.box, box) > 0.6F; });
   });
   std::vector<Box> missable = missable_tracks(tracker.tracks(), objects, motion.time);
-  std::erase_if(missable, [&](const Box& box) { return std::ranges::count(foreign, box) > 0; });
+  std::erase_if(missable, [&](const Box& box) { return std::ranges::contains(foreign, box); });
   return {std::move(objects),
-          [missable](const Box& box) { return std::ranges::count(missable, box) > 0 ? track::size_of(box) : 0; }, true};
+          [missable](const Box& box) { return std::ranges::contains(missable, box) ? track::size_of(box) : 0; }, true};
 }
 
 bool has_doubtful_cluster(const track::Tracks& tracks, double time) {

@@ -3,24 +3,24 @@
 #include "stillwatch/distill/student.h"
 #include "stillwatch/track/tracker.h"
 
-// How a student's answers and the teacher's audits meet the tracker.
+// Passes the student's detections to the tracker, and picks the tracks that the teacher must look at.
 namespace stillwatch::distill {
 
-/// The student's answer about the tracker's frame. Its silence counts against few tracks: about the others doubt grows,
-/// until the teacher is asked.
+/// The student's detections in the tracker's frame. Few of the tracks that it does not detect count a miss; the others
+/// gain doubt until the teacher is asked.
 track::Detections student_detections(const Student& student, const track::Tracker& tracker,
                                      const image::Picture& picture);
 
-/// Whether the student is unsure of things side by side that only it has seen. They may be parts of a larger thing that
-/// it does not know, which calls for an audit and not just a question.
+/// Whether there are adjacent low-confidence tracks that only the student has detected. They may be parts of a larger
+/// object that it does not know, which calls for a full audit.
 bool has_doubtful_cluster(const track::Tracks& tracks, double time);
 
-/// What has turned up, moves or has gone that the student does not account for, in doubt so that DetectorScheduler
-/// shows it.
+/// The tracks that appeared, move or vanished without the student accounting for them. Their doubt is set to 1, so that
+/// DetectorScheduler shows them to the teacher.
 track::Tracks unexplained_tracks(const track::Tracker& tracker);
 
-/// The tracks with every object in doubt that moves, that only the student has seen or that the teacher last missed, so
-/// that DetectorScheduler shows them all.
+/// For an audit: sets doubt to 1 on each named track that moves, that only the student has detected or that the teacher
+/// last missed, so that DetectorScheduler shows them all.
 track::Tracks all_in_doubt(track::Tracks tracks);
 
 }  // namespace stillwatch::distill

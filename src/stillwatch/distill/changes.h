@@ -7,7 +7,7 @@
 
 namespace stillwatch::distill {
 
-/// A part of the working image that differs from the empty scene. Its images are 8-bit.
+/// A part of the working image that differs from the background. Its images are 8-bit.
 struct Patch {
   enum Mark : uint8_t { foreground = 1, solid = 2, changed = 4 };
   static constexpr int kMaxZoom = 3;

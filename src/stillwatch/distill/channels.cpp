@@ -13,7 +13,7 @@ constexpr float kContextDown = 0.25F;
 /// The first of the two diagonal edge channels, which a mirror swaps.
 constexpr int kDiagonal = 8;
 
-/// Levels of brightness to between 0 and 1, so that a faint object and a bold one look much alike.
+/// Compresses a difference in grey levels to between 0 and 1, so that faint and bold objects look much alike.
 float squashed(int levels) {
   static const auto table = [] {
     std::array<float, 1024> values{};

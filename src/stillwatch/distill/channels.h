@@ -8,12 +8,11 @@
 
 namespace stillwatch::distill {
 
-/// Describes any box in a frame's changes, whatever its size, for about a microsecond.
+/// Integral channel features (Dollár et al., 2009) of any box in a frame's changes, in about a microsecond at any size.
 ///
-/// The description is the mean of a few simple channels (masks, the difference from the empty scene, and edges by
-/// direction) in each cell of a grid over the box and its surroundings, read from integral images, as in the integral
-/// channel features of Dollár et al. (2009). Every channel is zero where nothing differs, so a patch holds all there
-/// is.
+/// They are the means of a few simple channels (masks, the difference from the background, and edges by direction) in
+/// each cell of a grid over the box and its surroundings, read from integral images. Every channel is zero where
+/// nothing differs, so the patches are all that is needed.
 class Channels {
  public:
   static constexpr int kCount = 12;

@@ -10,47 +10,49 @@
 
 namespace stillwatch::distill {
 
-/// One camera's student and its lessons: decides whether the student may answer, when it is audited, and when a new one
-/// is fitted. Like the teacher's calls, fitting goes by video time and fixed prices, so a file's results never vary.
+/// Online knowledge distillation for one camera, from the large detector (the teacher) to a small one (the student).
+/// Collects samples, which are pseudo-labelled frames, and decides when a student is fitted, whether it may answer, and
+/// when it is audited against the teacher. Like the teacher's calls, fitting is budgeted by video time at fixed prices,
+/// so a file's results never vary.
 class Distiller {
  public:
-  /// Hears of each change of status, with a sentence for the log.
-  using Listener = std::function<void(const std::string& news)>;
-  /// Is handed each new student, to store.
-  using Keeper = std::function<void(const Student&, const PseudoLabels&)>;
+  /// Called at each change of status, with a sentence for the log.
+  using Listener = std::function<void(const std::string& message)>;
+  /// Called with each new student, to store it.
+  using Saver = std::function<void(const Student&, const PseudoLabels&)>;
 
-  /// A `student` from before starts on trial, as every new one does.
+  /// Like a new student, a stored `student` must pass audits before it answers.
   Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons,
-            Listener listener = {}, Keeper keeper = {});
+            Listener listener = {}, Saver saver = {});
 
   /// Null while the teacher answers.
   const Student* answering() const { return trusted_ ? &*student_ : nullptr; }
   bool audit_due(double time) const { return time >= audit_at_; }
-  /// Whether a frame that the teacher was not asked about would make a lesson.
-  bool wants_lesson(double time) const;
-  /// For changes_in(). It goes by `lesson` until there is a student.
-  float object_size(const PseudoLabelledFrame& lesson, Size working);
+  /// Whether to take a sample from a frame that the teacher was not asked about.
+  bool wants_sample(double time) const;
+  /// For changes_in(). Until there is a student, it is a running mean over the samples given here.
+  float object_size(const PseudoLabelledFrame& sample, Size working);
 
-  /// Takes a lesson. If the teacher has just `checked` it, it is an audit too.
-  void take(PseudoLabelledFrame lesson, double time, bool checked);
-  /// The view has changed, so the student must prove itself again.
+  /// If the teacher has just `checked` the sample, the student is also audited on it.
+  void take(PseudoLabelledFrame sample, double time, bool checked);
+  /// Call when the view has changed: the student must pass audits again.
   void distrust(double time);
-  /// Goes on with any fitting, and returns what that leaves of the `budget`, in cores.
-  double study(double time, double budget, ThreadPool& pool);
+  /// Continues any fitting, and returns what that leaves of the `budget`, in cores.
+  double continue_fitting(double time, double budget, ThreadPool& pool);
 
-  const PseudoLabels& lessons() const { return lessons_; }
+  const PseudoLabels& lessons() const { return samples_; }
   LearningStatus status() const;
 
  private:
-  void audit(PseudoLabelledFrame& lesson, double time);
+  void audit(PseudoLabelledFrame& sample, double time);
   void start_trial();
   void start_fitting_if_due(double time);
   void finish_fitting(double time);
-  void tell(double time, const std::string& news) const;
+  void notify(double time, const std::string& message) const;
 
   LearningOptions options_;
   Listener listener_;
-  Keeper keeper_;
+  Saver saver_;
 
   std::optional<Student> student_;
   bool trusted_ = false;
@@ -61,20 +63,20 @@ class Distiller {
   double audit_at_ = HUGE_VAL;
   double audit_gap_ = 0;
 
-  PseudoLabels lessons_;
-  std::optional<double> lesson_at_;
+  PseudoLabels samples_;
+  std::optional<double> sampled_at_;
   std::optional<float> object_size_;
   /// Since the last fit began or the student last answered: objects, and seconds in which there were some.
   struct {
     int lessons = 0;
     int objects = 0;
     double seconds = 0;
-  } news_;
+  } since_fit_;
   /// Fits since a student last answered. Each doubles the wait for the next.
   int fits_ = 0;
 
   std::optional<Fitting> fitting_;
-  /// The latest lessons that came after the fit began.
+  /// The latest samples taken after the fit began, on which the new student is validated.
   PseudoLabels held_out_;
   TokenBucket credit_;
 };

@@ -11,15 +11,15 @@
 namespace stillwatch::distill {
 namespace {
 
-constexpr int kLessonsPerRound = 24;
-/// From each lesson.
-constexpr size_t kShakenBoxes = 40;
+constexpr int kSamplesPerRound = 24;
+/// From each sample.
+constexpr size_t kJitteredBoxes = 40;
 constexpr size_t kCandidates = 24;
 
 /// A rarer label is left to the teacher.
 constexpr int kBoxesToLearnLabel = 20;
 
-/// What the head should say of one box.
+/// The training target for one box.
 struct Target {
   float fit = 0;
   /// The rest holds only for a box that is near an object.
@@ -44,10 +44,10 @@ float loss_of(const Target& target, std::span<const float> outputs, std::span<fl
 Student untrained_student(const PseudoLabels& lessons) {
   std::map<std::string, int> counts;
   std::vector<Box> boxes;
-  for (const auto& lesson : lessons) {
-    for (const Object& object : lesson->objects) {
+  for (const auto& sample : lessons) {
+    for (const Object& object : sample->objects) {
       ++counts[*object.label];
-      boxes.push_back(object.box.rescaled(lesson->changes.size, {1, 1}));
+      boxes.push_back(object.box.rescaled(sample->changes.size, {1, 1}));
     }
   }
   const int most = std::ranges::max(counts | std::views::values);
@@ -75,45 +75,45 @@ Fitting::Fitting(const PseudoLabels& lessons, int rounds) : student_(untrained_s
 }
 
 void Fitting::add(const PseudoLabels& lessons) {
-  for (const auto& lesson : lessons) lessons_.insert(lessons_.end(), lesson->mistaken ? 2 : 1, lesson);
+  for (const auto& sample : lessons) samples_.insert(samples_.end(), sample->hard ? 2 : 1, sample);
 }
 
-Box Fitting::shaken(const Box& box, float amount) {
+Box Fitting::jittered(const Box& box, float amount) {
   const auto noise = [&] { return amount * (2 * random_.uniform() - 1); };
   const std::array by{noise(), noise(), noise(), noise()};
   return Box::around({box.centre().x + by[0] * box.width, box.centre().y + 0.7F * by[1] * box.height},
                      box.width * std::exp(by[2]), box.height * std::exp(by[3]));
 }
 
-std::vector<Box> Fitting::draw_boxes(const PseudoLabelledFrame& lesson, const Channels& channels) {
-  std::vector<Box> boxes = student_.shapes.candidates(lesson.changes, channels);
+std::vector<Box> Fitting::draw_boxes(const PseudoLabelledFrame& sample, const Channels& channels) {
+  std::vector<Box> boxes = student_.shapes.candidates(sample.changes, channels);
   random_.shuffle(boxes);
   boxes.resize(std::min(boxes.size(), kCandidates));
   std::vector<Box> moved = boxes;
   for (int pass = 0; pass < 2 && round_ > 1; ++pass) {
-    const std::vector<Object> refined = student_.refine(moved, channels, lesson.changes.size);
+    const std::vector<Object> refined = student_.refine(moved, channels, sample.changes.size);
     moved.clear();
     for (const Object& object : refined) {
       if (object.score > 0.03F) moved.push_back(object.box);
     }
-    boxes.insert(boxes.end(), moved.begin(), moved.end());
+    boxes.append_range(moved);
   }
-  for (size_t i = 0; i < std::min(kShakenBoxes, 16 * lesson.objects.size()); ++i)
-    boxes.push_back(shaken(lesson.objects[random_.next() % lesson.objects.size()].box, i % 2 == 0 ? 0.15F : 0.45F));
+  for (size_t i = 0; i < std::min(kJitteredBoxes, 16 * sample.objects.size()); ++i)
+    boxes.push_back(jittered(sample.objects[random_.next() % sample.objects.size()].box, i % 2 == 0 ? 0.15F : 0.45F));
   return boxes;
 }
 
-void Fitting::add_examples(const PseudoLabelledFrame& lesson, Batch& batch) {
-  const Channels channels(lesson.changes);
+void Fitting::add_examples(const PseudoLabelledFrame& sample, Batch& batch) {
+  const Channels channels(sample.changes);
   std::array<float, Student::kInputs> inputs{};
-  for (const Box& box : draw_boxes(lesson, channels)) {
+  for (const Box& box : draw_boxes(sample, channels)) {
     const auto nearest =
-        std::ranges::max_element(lesson.objects, {}, [&](const Object& one) { return iou(one.box, box); });
-    const float overlap = nearest != lesson.objects.end() ? iou(nearest->box, box) : 0;
-    if (std::ranges::any_of(lesson.unsure, [&](const Box& other) { return iou(other, box) > std::max(overlap, 0.3F); }))
+        std::ranges::max_element(sample.objects, {}, [&](const Object& one) { return iou(one.box, box); });
+    const float overlap = nearest != sample.objects.end() ? iou(nearest->box, box) : 0;
+    if (std::ranges::any_of(sample.unsure, [&](const Box& other) { return iou(other, box) > std::max(overlap, 0.3F); }))
       continue;
     const bool mirrored = random_.next() % 2 == 0;
-    // From an IoU of 0.3 to one of 0.7, so that a score of a half means an IoU of a half.
+    // The target rises from 0 at an IoU of 0.3 to 1 at 0.7, so that a score of 0.5 means an IoU of 0.5.
     Target target{std::clamp((overlap - 0.3F) / 0.4F, 0.0F, 1.0F), overlap > 0.25F};
     if (target.near) {
       target.label = static_cast<int>(std::ranges::find(student_.labels, *nearest->label) - student_.labels.begin());
@@ -121,7 +121,7 @@ void Fitting::add_examples(const PseudoLabelledFrame& lesson, Batch& batch) {
       target.move = move_between(box, nearest->box);
       if (mirrored) target.move[0] = -target.move[0];
     }
-    student_.describe(box, channels, lesson.changes.size, mirrored, inputs);
+    student_.describe(box, channels, sample.changes.size, mirrored, inputs);
     batch.inputs.append(inputs);
     batch.targets.push_back(target);
   }
@@ -130,7 +130,7 @@ void Fitting::add_examples(const PseudoLabelledFrame& lesson, Batch& batch) {
 void Fitting::run_round(ThreadPool& pool) {
   const image::WithoutIpp without_ipp;
   Batch batch;
-  for (int i = 0; i < kLessonsPerRound; ++i) add_examples(*lessons_[random_.next() % lessons_.size()], batch);
+  for (int i = 0; i < kSamplesPerRound; ++i) add_examples(*samples_[random_.next() % samples_.size()], batch);
   const float left = 1 - static_cast<float>(round_) / rounds_;
   const fit::Loss loss = [&](int example, std::span<const float> outputs, std::span<float> gradient) {
     return loss_of(batch.targets[example], outputs, gradient);

@@ -6,20 +6,20 @@
 
 namespace stillwatch::distill {
 
-/// Fits a new student in short rounds, so that a live camera can go on looking in between.
+/// Trains a new student in short rounds, so that a live camera can process frames in between.
 ///
-/// Each round draws fresh boxes from a few lessons: the teacher's, shaken, and candidates as the student so far would
-/// move them, which is where its mistakes are. Memory therefore holds pictures, and never more than a round's features.
+/// Each round draws fresh boxes from a few samples: the teacher's, jittered, and candidates as the student so far
+/// refines them (hard example mining). Memory therefore holds pictures, and never more than a round's features.
 class Fitting {
  public:
   /// About what a round costs on one desktop core.
   static constexpr double kRoundSeconds = 0.03;
 
-  /// The lessons must hold an object.
+  /// The samples must hold an object.
   Fitting(const PseudoLabels& lessons, int rounds);
 
   void run_round(ThreadPool& pool);
-  /// Lets the rounds that are left draw on these lessons too. A label that is new in them is not learned.
+  /// Lets the rounds that are left draw on these samples too. A label that is new in them is not learned.
   void add(const PseudoLabels& lessons);
 
   int rounds_done() const { return round_; }
@@ -29,13 +29,13 @@ class Fitting {
 
  private:
   struct Batch;
-  std::vector<Box> draw_boxes(const PseudoLabelledFrame& lesson, const Channels& channels);
-  void add_examples(const PseudoLabelledFrame& lesson, Batch& batch);
-  Box shaken(const Box& box, float amount);
+  std::vector<Box> draw_boxes(const PseudoLabelledFrame& sample, const Channels& channels);
+  void add_examples(const PseudoLabelledFrame& sample, Batch& batch);
+  Box jittered(const Box& box, float amount);
 
   Student student_;
-  /// Mistaken ones are in it twice.
-  PseudoLabels lessons_;
+  /// Hard samples are in it twice.
+  PseudoLabels samples_;
   int rounds_;
   int round_ = 0;
   fit::Random random_{1};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/nets/catalogue.h"
@@ -68,24 +69,24 @@ Changes load_changes(const TensorFile& file, const std::string& name) {
   return changes;
 }
 
-void save_lesson(TensorFileWriter& file, const std::string& name, const PseudoLabelledFrame& lesson) {
-  save_changes(file, name, lesson.changes);
+void save_sample(TensorFileWriter& file, const std::string& name, const PseudoLabelledFrame& sample) {
+  save_changes(file, name, sample.changes);
   std::vector<Box> boxes;
-  for (const Object& object : lesson.objects) {
+  for (const Object& object : sample.objects) {
     file.set_text(std::format("{}.label.{}", name, boxes.size()), *object.label);
     boxes.push_back(object.box);
   }
   save_boxes(file, name + ".objects", boxes);
-  save_boxes(file, name + ".unsure", lesson.unsure);
+  save_boxes(file, name + ".unsure", sample.unsure);
 }
 
-PseudoLabelledFrame load_lesson(const TensorFile& file, const std::string& name) {
-  PseudoLabelledFrame lesson{load_changes(file, name)};
-  for (const Box& box : load_boxes(file, name + ".objects", lesson.changes.size))
-    lesson.objects.push_back(
-        {box, Source::network, file.text(std::format("{}.label.{}", name, lesson.objects.size())), 1});
-  lesson.unsure = load_boxes(file, name + ".unsure", lesson.changes.size);
-  return lesson;
+PseudoLabelledFrame load_sample(const TensorFile& file, const std::string& name) {
+  PseudoLabelledFrame sample{load_changes(file, name)};
+  for (const Box& box : load_boxes(file, name + ".objects", sample.changes.size))
+    sample.objects.push_back(
+        {box, Source::network, file.text(std::format("{}.label.{}", name, sample.objects.size())), 1});
+  sample.unsure = load_boxes(file, name + ".unsure", sample.changes.size);
+  return sample;
 }
 
 }  // namespace
@@ -107,7 +108,7 @@ Learned Learned::load(const std::filesystem::path& path) {
   for (int i = 0; i < student.head.outputs() - Student::kFirstLabel; ++i)
     student.labels.push_back(file.text(std::format("label.{}", i)));
   for (int i = 0; file.has(std::format("lesson.{}.layout", i)); ++i)
-    learned.lessons.push_back(std::make_shared<PseudoLabelledFrame>(load_lesson(file, std::format("lesson.{}", i))));
+    learned.lessons.push_back(std::make_shared<PseudoLabelledFrame>(load_sample(file, std::format("lesson.{}", i))));
   return learned;
 }
 
@@ -121,12 +122,12 @@ void Learned::save(const std::filesystem::path& path) const {
   file.set_text("teacher", in_full(teacher.name));
   file.set_text("teacher.family", teacher.family);
   file.set_text("teacher.labels", in_full(teacher.labels));
-  for (size_t i = 0; i < student.labels.size(); ++i) file.set_text(std::format("label.{}", i), student.labels[i]);
+  for (const auto& [i, label] : std::views::enumerate(student.labels)) file.set_text(std::format("label.{}", i), label);
   save_boxes(file, "shapes", student.shapes.examples());
   student.head.save(file, "head");
   PseudoLabels kept = lessons;
   thin_out(kept, kMostStoredBytes);
-  for (size_t i = 0; i < kept.size(); ++i) save_lesson(file, std::format("lesson.{}", i), *kept[i]);
+  for (size_t i = 0; i < kept.size(); ++i) save_sample(file, std::format("lesson.{}", i), *kept[i]);
   file.write(path);
 }
 

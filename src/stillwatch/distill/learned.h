@@ -14,7 +14,7 @@ struct Learned {
   Student student;
   /// Its name, family and labels.
   detect::DetectorOptions teacher;
-  /// To fit from again, beside new ones. A file keeps a few megabytes of them.
+  /// Replayed beside new samples in later fits. A file keeps a few megabytes of them.
   PseudoLabels lessons;
 
   static Learned load(const std::filesystem::path& path);

@@ -4,7 +4,7 @@
 
 #include "stillwatch/config/field.h"
 
-// What callers need of the student, without its workings.
+// Options and status of distillation, for callers that do not need the student's own headers.
 namespace stillwatch::distill {
 
 class Distiller;
@@ -13,16 +13,17 @@ struct Learned;
 struct LearningOptions {
   /// reFeed's Q: the agreement with the teacher, from 0 to 1, under which the student may not answer.
   double quality = 0.7;
-  /// Only gathers lessons, as densely as the budget allows, for a caller that fits them itself.
+  /// Only gathers samples, as densely as the budget allows, for a caller that fits them itself.
   bool only_gather = false;
 
-  /// What a student must reach to take over. It is above Q, so that one near the bar does not come and go.
+  /// The agreement that a student needs to take over. It is above Q, for hysteresis.
   double pass_mark() const { return quality + 0.3 * (1 - quality); }
   config::Fields fields();
   void check() const { config::check(*this); }
 };
 
-/// How far a student's boxes are the teacher's: one to one, of the same kind, and with an IoU of at least a half.
+/// Counts of the student's boxes, the teacher's, and their matches: one to one, both people or both not, and with an
+/// IoU of at least 0.5.
 struct Agreement {
   double shared = 0;
   double teachers = 0;

@@ -11,10 +11,10 @@ namespace stillwatch::distill {
 namespace {
 
 constexpr float kLeastForeground = 0.15F;
-/// What a lesson costs besides its pixels, so that even empty ones are bounded.
-constexpr size_t kLessonOverhead = 16384;
+/// Bytes counted for a sample besides its pixels, so that the number of empty ones is bounded too.
+constexpr size_t kSampleOverhead = 16384;
 
-size_t bytes_of(const PseudoLabelledFrame& lesson) { return kLessonOverhead + lesson.changes.bytes(); }
+size_t bytes_of(const PseudoLabelledFrame& sample) { return kSampleOverhead + sample.changes.bytes(); }
 
 }  // namespace
 
@@ -23,46 +23,46 @@ const std::string& label_of(const track::Track& track) {
 }
 
 PseudoLabelledFrame labels_from(const track::Tracks& tracks, const track::Motion& motion) {
-  PseudoLabelledFrame lesson;
+  PseudoLabelledFrame sample;
   for (const track::Track& track : tracks) {
     const Box box = intersection(track.box, Box::covering(motion.size()));
     if (box.width < 2 || box.height < 2) continue;
     const bool is_fresh = !track.lost_at && track.fitted_at == motion.time && track.history.doubt < 0.5F;
     if (track.is_named() && is_fresh && !track.parked && track::share_set(motion.foreground, box) > kLeastForeground) {
-      lesson.objects.push_back({box, Source::network, label_of(track), 1});
+      sample.objects.push_back({box, Source::network, label_of(track), 1});
     } else if (track.is_object() || (track.has_label() && !track.lost_at)) {
-      lesson.unsure.push_back(box);
+      sample.unsure.push_back(box);
     }
   }
-  return lesson;
+  return sample;
 }
 
-void hide_masked(PseudoLabelledFrame& lesson, const std::vector<Region>& masks) {
+void hide_masked(PseudoLabelledFrame& sample, const std::vector<Region>& masks) {
   if (masks.empty()) return;
-  cv::Mat shown(lesson.changes.size.height, lesson.changes.size.width, CV_8U, cv::Scalar(255));
+  cv::Mat shown(sample.changes.size.height, sample.changes.size.width, CV_8U, cv::Scalar(255));
   image::blank(shown, masks);
-  for (Patch& patch : lesson.changes.patches) {
+  for (Patch& patch : sample.changes.patches) {
     const cv::Mat hidden = shown(patch.area) == 0;
     patch.grey.setTo(0, image::resized(hidden, image::size_of(patch.grey)));
     patch.difference.setTo(128, hidden);
     patch.marks.setTo(0, hidden);
   }
-  std::erase_if(lesson.objects, [&](const Object& object) {
+  std::erase_if(sample.objects, [&](const Object& object) {
     const bool is_cut = track::share_set(shown, object.box) < 0.9F;
-    if (is_cut) lesson.unsure.push_back(object.box);
+    if (is_cut) sample.unsure.push_back(object.box);
     return is_cut;
   });
 }
 
 int count_objects(std::span<const PseudoLabels::value_type> lessons) {
   size_t count = 0;
-  for (const auto& lesson : lessons) count += lesson->objects.size();
+  for (const auto& sample : lessons) count += sample->objects.size();
   return static_cast<int>(count);
 }
 
 size_t count_bytes(const PseudoLabels& lessons) {
   size_t bytes = 0;
-  for (const auto& lesson : lessons) bytes += bytes_of(*lesson);
+  for (const auto& sample : lessons) bytes += bytes_of(*sample);
   return bytes;
 }
 
@@ -81,28 +81,28 @@ void Agreement::add(const Agreement& other, double kept) {
   students = kept * students + other.students;
 }
 
-Agreement agreement_on(const PseudoLabelledFrame& lesson, const Student& student) {
-  std::vector<Object> found = student.detect(lesson.changes);
+Agreement agreement_on(const PseudoLabelledFrame& sample, const Student& student) {
+  std::vector<Object> found = student.detect(sample.changes);
   std::erase_if(found, [](const Object& object) { return object.score < Student::kThreshold; });
   const auto gain = [&](int i, int j) {
-    const float overlap = iou(found[i].box, lesson.objects[j].box);
-    return overlap >= 0.5F && track::is_person(*found[i].label) == track::is_person(*lesson.objects[j].label) ? overlap
+    const float overlap = iou(found[i].box, sample.objects[j].box);
+    return overlap >= 0.5F && track::is_person(*found[i].label) == track::is_person(*sample.objects[j].label) ? overlap
                                                                                                               : 0;
   };
   const std::vector<Match> matches =
-      best_assignment(static_cast<int>(found.size()), static_cast<int>(lesson.objects.size()), gain);
-  Agreement agreement{static_cast<double>(matches.size()), static_cast<double>(lesson.objects.size())};
+      best_assignment(static_cast<int>(found.size()), static_cast<int>(sample.objects.size()), gain);
+  Agreement agreement{static_cast<double>(matches.size()), static_cast<double>(sample.objects.size())};
   for (int i = 0; i < std::ssize(found); ++i) {
     const bool excused =
-        std::ranges::any_of(lesson.unsure, [&](const Box& box) { return iou(found[i].box, box) > 0.3F; });
-    if (!excused || std::ranges::count(matches, i, &Match::row) > 0) ++agreement.students;
+        std::ranges::any_of(sample.unsure, [&](const Box& box) { return iou(found[i].box, box) > 0.3F; });
+    if (!excused || std::ranges::contains(matches, i, &Match::row)) ++agreement.students;
   }
   return agreement;
 }
 
 Agreement agreement_on(const PseudoLabels& lessons, const Student& student) {
   Agreement total;
-  for (const auto& lesson : lessons) total.add(agreement_on(*lesson, student));
+  for (const auto& sample : lessons) total.add(agreement_on(*sample, student));
   return total;
 }
 

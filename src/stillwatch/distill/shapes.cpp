@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "stillwatch/core/quantile.h"
 #include "stillwatch/track/track.h"
@@ -74,9 +75,9 @@ std::vector<Box> shapes_near(Point point, std::vector<Box> examples, const Persp
   std::vector<Box> shapes;
   while (shapes.size() < kShapesPerZone && (shapes.empty() || examples.size() > 1)) {
     shapes.push_back(std::ranges::max(examples, {}, [&](const Box& box) {
-      float correlation = 0;
-      for (const Box& other : examples) correlation += iou(box, other);
-      return correlation;
+      float total_iou = 0;
+      for (const Box& other : examples) total_iou += iou(box, other);
+      return total_iou;
     }));
     std::erase_if(examples, [&](const Box& box) { return iou(box, shapes.back()) > kSameShape; });
   }
@@ -90,9 +91,7 @@ Shapes::Shapes(std::vector<Box> examples) : examples_(std::move(examples)) {
   const Perspective perspective(examples_);
   for (int zone = 0; zone < kZonesAcross * kZonesAcross; ++zone)
     by_zone_.push_back(shapes_near(zone_at(zone).centre(), examples_, perspective));
-  std::vector<float> areas(examples_.size());
-  std::ranges::transform(examples_, areas.begin(), &Box::area);
-  median_area_ = median(std::move(areas));
+  median_area_ = median(examples_ | std::views::transform(&Box::area) | std::ranges::to<std::vector>());
 }
 
 float Shapes::typical_size(Size frame) const { return std::sqrt(median_area_ * frame.area()); }

@@ -7,7 +7,7 @@
 
 namespace stillwatch::distill {
 
-/// The widths and heights that objects have in each part of a camera's view, which says what boxes are worth trying.
+/// Anchor boxes: the usual widths and heights of objects in each part of a camera's view.
 class Shapes {
  public:
   /// `examples` are boxes in fractions of the frame. There must be at least one.

@@ -8,7 +8,7 @@
 namespace stillwatch::distill {
 namespace {
 
-/// Makes moves about as large as logits.
+/// Makes regression targets about as large as logits.
 constexpr float kMoveScale = 5;
 constexpr float kLeastSide = 2;
 
@@ -38,7 +38,7 @@ void Student::describe(const Box& box, const Channels& channels, Size frame, boo
                        std::span<float> inputs) const {
   channels.describe(box, mirrored, inputs.first(Channels::kFeatures));
   const Box usual = shapes.usual_at(box.centre(), frame);
-  // They are few among many, so they are made loud.
+  // The shape features are few among many, so they are scaled up.
   std::ranges::copy(std::array{2 * std::log(box.width / usual.width), 2 * std::log(box.height / usual.height),
                                2 * std::log(box.width / box.height), mirrored ? 1.0F : 0.0F},
                     inputs.begin() + Channels::kFeatures);

@@ -9,12 +9,12 @@
 
 namespace stillwatch::distill {
 
-/// One camera's own small detector. Its head looks at a box and says how well it fits an object, how it should move to
-/// fit better, and what the object is. Candidates go through it a few times, and so close in on the objects.
+/// One camera's own small detector. For a box, its head gives an objectness score, a box regression and a label.
+/// Candidate boxes are refined through it a few times, and so converge on the objects.
 struct Student {
   /// A box's channels, then its shape against the usual one there, and whether it is mirrored.
   static constexpr int kInputs = Channels::kFeatures + 4;
-  /// The head's outputs: two logits for "fits", four for the move, and one for each label.
+  /// The head's outputs: two logits for objectness, four values for the box regression, and a logit for each label.
   static constexpr int kFirstMove = 2;
   static constexpr int kFirstLabel = 6;
   static constexpr float kThreshold = 0.5F;
@@ -31,7 +31,7 @@ struct Student {
   void describe(const Box& box, const Channels& channels, Size frame, bool mirrored, std::span<float> inputs) const;
 };
 
-/// What the head should answer to take `from` to `to`.
+/// The regression target that takes `from` to `to`.
 std::array<float, 4> move_between(const Box& from, const Box& to);
 
 }  // namespace stillwatch::distill

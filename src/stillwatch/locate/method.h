@@ -24,8 +24,8 @@ class Method {
  public:
   virtual ~Method() = default;
 
-  /// The objects in the frame, in its displayed pixels. `reported` says that the answer will be shown to somebody, and
-  /// is not only a step towards a later one.
+  /// The objects in the frame, in its displayed pixels. `reported` says that the result is output; other frames only
+  /// serve tracking.
   virtual std::vector<Object> look(const image::Frame& frame, bool reported) = 0;
 
   // For a method that chooses where to spend the detector.

@@ -4,7 +4,7 @@
 #include "stillwatch/core/geometry.h"
 #include "stillwatch/flow/options.h"
 
-// The options of the two methods, without their workings.
+// The options of the two methods, for callers that do not need the methods' own headers.
 namespace stillwatch::locate {
 
 struct TrackingOptions {

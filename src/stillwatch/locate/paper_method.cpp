@@ -13,7 +13,7 @@ cv::Mat moving_mask(const flow::Field& field, float min_flow) {
   return (cv::abs(u) >= min_flow) | (cv::abs(v) >= min_flow);
 }
 
-float shape_likeness(const Box& a, const Box& b) {
+float aspect_similarity(const Box& a, const Box& b) {
   const float ratio = (a.width * b.height) / (a.height * b.width);
   return std::min(ratio, 1 / ratio);
 }
@@ -77,10 +77,11 @@ std::vector<Object> fuse(std::vector<Object> named, std::vector<Object> moving, 
   moving = suppress_overlaps(std::move(moving), options.max_iou);
   std::erase_if(moving, [&](const Object& mover) {
     return std::ranges::any_of(named, [&](const Object& other) {
-      return iou(mover.box, other.box) > options.max_iou && shape_likeness(mover.box, other.box) > options.same_shape;
+      return iou(mover.box, other.box) > options.max_iou &&
+             aspect_similarity(mover.box, other.box) > options.same_shape;
     });
   });
-  named.insert(named.end(), moving.begin(), moving.end());
+  named.append_range(moving);
   return named;
 }
 

@@ -30,7 +30,7 @@ class PaperMethod final : public Method {
   Size last_size_;
 };
 
-/// Suppresses overlaps within each proposer, then drops each flow box that a network box stands for.
+/// Non-maximum suppression within each list; then drops each flow box that a network box matches in overlap and shape.
 std::vector<Object> fuse(std::vector<Object> named, std::vector<Object> moving, const PaperOptions& options);
 
 }  // namespace stillwatch::locate

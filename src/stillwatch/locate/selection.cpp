@@ -29,15 +29,15 @@ config::Fields Selection::fields() {
 void Selection::check(const detect::Detector* detector, const std::vector<std::string>& names) const {
   config::check(*this);
   std::vector<std::string> known = {std::string(kUnnamed)};
-  known.insert(known.end(), names.begin(), names.end());
-  if (detector != nullptr) known.insert(known.end(), detector->labels().begin(), detector->labels().end());
+  known.append_range(names);
+  if (detector != nullptr) known.append_range(detector->labels());
   for (const std::string& name : classes) {
-    require(std::ranges::count(known, name) > 0, "there is no class \"{}\"; there are: {}", name, join(known, ", "));
+    require(std::ranges::contains(known, name), "there is no class \"{}\"; there are: {}", name, join(known, ", "));
   }
 }
 
 bool Selection::wants(const Object& object, Size frame) const {
-  return (classes.empty() || std::ranges::count(classes, object.label.value_or(std::string(kUnnamed))) > 0) &&
+  return (classes.empty() || std::ranges::contains(classes, object.label.value_or(std::string(kUnnamed)))) &&
          std::max(object.box.width, object.box.height) >= min_size && !any_contains(masks, object.box.centre(), frame);
 }
 

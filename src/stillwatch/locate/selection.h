@@ -14,9 +14,9 @@ namespace stillwatch::locate {
 /// Stands in Selection::classes for things with no label.
 inline constexpr std::string_view kUnnamed = "unnamed";
 
-/// Which objects the user wants to hear of.
+/// Which objects are reported.
 struct Selection {
-  /// The score above which the detector is believed. Without one, its usual threshold.
+  /// The detector's confidence threshold. Without one, its family's usual one.
   std::optional<float> confidence;
   /// Labels, and kUnnamed. Empty means all that the method finds.
   std::vector<std::string> classes;

@@ -46,36 +46,36 @@ void TrackingMethod::consult_with_student(const image::Frame& frame, bool report
   double budget = options_.budget;
   {
     const auto timing = resources_.times.measure("learn");
-    budget = distiller_->study(frame.time, budget, resources_.pool);
+    budget = distiller_->continue_fitting(frame.time, budget, resources_.pool);
   }
   if (tracker_->motion().restarted) distiller_->distrust(frame.time);
   const distill::Student* student = distiller_->answering();
   const bool audit_due = distiller_->audit_due(frame.time) ||
                          (student != nullptr && distill::has_doubtful_cluster(tracker_->tracks(), frame.time));
-  const bool only_questions = student != nullptr && !audit_due;
-  track::Tracks shown = only_questions ? distill::unexplained_tracks(*tracker_) : tracker_->tracks();
+  const bool only_unexplained = student != nullptr && !audit_due;
+  track::Tracks shown = only_unexplained ? distill::unexplained_tracks(*tracker_) : tracker_->tracks();
   if (audit_due) shown = distill::all_in_doubt(std::move(shown));
   const std::optional<track::Mosaic> mosaic =
       scheduler_->plan(shown, tracker_->clutter(), frame.time, reported, budget);
-  // A question shows only what the student failed at, so it would be no fair audit.
-  const bool audits = mosaic && !only_questions;
+  // A call that shows only the student's failures would not be a fair audit.
+  const bool audits = mosaic && !only_unexplained;
   if (student != nullptr && !audits && tracker_->changed()) {
     const auto timing = resources_.times.measure("student");
     track::AdaptiveThreshold threshold(distill::Student::kThreshold, true);
     tracker_->apply(distill::student_detections(*student, *tracker_, *frame.picture), threshold);
   }
   if (mosaic) ask(*mosaic, *frame.picture);
-  if (tracker_->changed() && (audits || distiller_->wants_lesson(frame.time))) take_lesson(frame, audits);
+  if (tracker_->changed() && (audits || distiller_->wants_sample(frame.time))) take_sample(frame, audits);
 }
 
-void TrackingMethod::take_lesson(const image::Frame& frame, bool checked) {
+void TrackingMethod::take_sample(const image::Frame& frame, bool checked) {
   const auto timing = resources_.times.measure("learn");
   const track::Motion& motion = tracker_->motion();
-  distill::PseudoLabelledFrame lesson = distill::labels_from(tracker_->tracks(), motion);
-  lesson.changes = distill::changes_in(motion, tracker_->background(), *frame.picture,
-                                       distiller_->object_size(lesson, motion.size()));
-  distill::hide_masked(lesson, selection_.masks);
-  distiller_->take(std::move(lesson), frame.time, checked);
+  distill::PseudoLabelledFrame sample = distill::labels_from(tracker_->tracks(), motion);
+  sample.changes = distill::changes_in(motion, tracker_->background(), *frame.picture,
+                                       distiller_->object_size(sample, motion.size()));
+  distill::hide_masked(sample, selection_.masks);
+  distiller_->take(std::move(sample), frame.time, checked);
 }
 
 void TrackingMethod::ask(const track::Mosaic& mosaic, const image::Picture& picture) {

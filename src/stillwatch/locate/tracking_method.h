@@ -19,11 +19,11 @@ class Tracker;
 
 namespace stillwatch::locate {
 
-/// The default method: follows objects through time by their pixels, and calls the detector only where there is a
-/// question. What travels is an object whether or not the detector has a name for it.
+/// The default method: tracks objects by background subtraction and template matching, and calls the detector only on
+/// uncertain tracks. Whatever travels is an object, whether or not the detector labels it.
 class TrackingMethod final : public Method {
  public:
-  /// With a `school`, the detector is the teacher of that school's student, which answers in its place while it may.
+  /// With a `distiller`, the detector teaches a student, which answers in its place while the two agree.
   TrackingMethod(const TrackingOptions& options, Selection selection, Resources resources,
                  std::shared_ptr<distill::Distiller> distiller = nullptr);
   ~TrackingMethod() override;
@@ -35,7 +35,7 @@ class TrackingMethod final : public Method {
  private:
   void consult(const image::Frame& frame, bool reported);
   void consult_with_student(const image::Frame& frame, bool reported);
-  void take_lesson(const image::Frame& frame, bool checked);
+  void take_sample(const image::Frame& frame, bool checked);
   void ask(const track::Mosaic& mosaic, const image::Picture& picture);
 
   TrackingOptions options_;

@@ -7,8 +7,8 @@
 
 namespace stillwatch::scene {
 
-/// Adds several heads' logits up. Fitted to what they said of examples that they had not seen, it both finds the heads
-/// worth hearing and calibrates the sum.
+/// Stacking: a weighted sum of several heads' logits. It is fitted to their out-of-fold predictions, so it both weights
+/// the useful heads and calibrates the sum.
 struct Blend {
   std::vector<float> weights;  ///< For the first so many heads.
   std::vector<float> bias;     ///< For each state.

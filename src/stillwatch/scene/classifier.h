@@ -13,7 +13,7 @@ struct ClassifyOptions {
       frame_pairs;  ///< Motion is used only if the model was trained with it, and never by the paper's method.
 };
 
-/// Model::name_of gives the names of its states.
+/// The result for one frame. Model::name_of gives the names of its states.
 struct Reading {
   int64_t frame = 0;
   Observation observation;
@@ -32,10 +32,10 @@ class Classifier {
   /// Takes the camera's frames in order, and reads those that are due. The others cost nothing. Motion needs at least
   /// four frames a second, and is best at ten.
   std::optional<Reading> add(const image::Frame& frame);
-  /// Reads a glimpse whether or not one is due.
+  /// Reads a pair whether or not one is due.
   Reading read(const FramePair& pair);
 
-  /// What it really uses. Ask a media::Reader for its read_rates().
+  /// The options in effect. Ask a media::Reader for their read_rates().
   const FramePairOptions& frame_pairs() const { return options_.frame_pairs; }
   const Model& model() const { return *model_; }
 

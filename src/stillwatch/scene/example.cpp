@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "stillwatch/fit/folds.h"
@@ -48,15 +49,13 @@ void split(const std::vector<Example*>& members) {
   groups.reserve(members.size());
   for (const Example* example : members) groups.push_back(one_clip ? static_cast<int>(groups.size()) : example->input);
   const std::vector<int> folds = fit::assign_folds(std::vector<int>(members.size()), groups, kFolds);
-  for (size_t i = 0; i < members.size(); ++i) members[i]->fold = folds[i];
+  for (const auto& [member, fold] : std::views::zip(members, folds)) member->fold = fold;
 }
 
 }  // namespace
 
 std::vector<int> states_of(std::span<const Example> examples) {
-  std::vector<int> states(examples.size());
-  std::ranges::transform(examples, states.begin(), &Example::state);
-  return states;
+  return examples | std::views::transform(&Example::state) | std::ranges::to<std::vector>();
 }
 
 std::vector<int> assign_folds(std::span<Example> examples, size_t first) {

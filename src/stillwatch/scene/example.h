@@ -23,9 +23,9 @@ struct Example {
 
 std::vector<int> states_of(std::span<const Example> examples);
 
-/// Sets the folds of the examples from `first` on, keeping each clip whole and near-duplicates together, also with the
-/// examples before `first`. Returns the states that had to be split all the same, since nothing else was left of them
-/// to test on.
+/// Sets the cross-validation folds of the examples from `first` on, keeping each clip whole and near-duplicates
+/// together, also with the examples before `first`. Returns the states that had to be split all the same, since nothing
+/// else was left of them to test on.
 std::vector<int> assign_folds(std::span<Example> examples, size_t first = 0);
 
 }  // namespace stillwatch::scene

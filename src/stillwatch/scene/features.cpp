@@ -37,7 +37,7 @@ void pool(const nets::FeatureMap& map, bool two_sided, Features& features) {
     const float mean = sum / cells;
     features[View::mean].push_back(mean);
     if (cells == 1) continue;
-    // The second root keeps a few loud channels from drowning the rest.
+    // The second root keeps a few large channels from dominating the rest.
     features[View::spread].push_back(std::sqrt(std::sqrt(std::max(squares / cells - mean * mean, 0.0F))));
     features[View::extremes].push_back(highest);
     if (two_sided) features[View::extremes].push_back(lowest);
@@ -92,7 +92,7 @@ cv::Mat draw(const Cover& cover, cv::RNG& random) {
 
 std::shared_ptr<const nets::Backbone> BackboneSource::load(nets::RuntimeOptions runtime) const {
   if (runtime.precision == nets::Precision::automatic && onnx.empty() &&
-      std::ranges::count(nets::available_targets(), nets::Target{runtime.device, precision}) > 0) {
+      std::ranges::contains(nets::available_targets(), nets::Target{runtime.device, precision})) {
     runtime.precision = precision;
   }
   return std::make_shared<nets::Backbone>(nets::BackboneOptions{.name = name, .onnx = onnx, .runtime = runtime});

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "stillwatch/nets/backbone.h"
@@ -12,13 +13,14 @@
 
 namespace stillwatch::scene {
 
-/// The ways in which a glimpse is summed up. Which of them tell the states apart differs from task to task.
+/// The feature vectors of a frame pair, most of them pooled from the backbone's last map. Which of them tell the states
+/// apart differs from task to task.
 enum class View {
   mean,      ///< Of each channel of the backbone's last map: how much of a thing there is.
   token,     ///< A transformer's own summary.
   spread,    ///< The deviation of each channel over the map.
-  extremes,  ///< Whether a thing is anywhere, however small.
-  layout,    ///< On which side it is.
+  extremes,  ///< Each channel's extremes: whether a thing is anywhere, however small.
+  layout,    ///< Each channel's first moments: on which side a thing is.
   motion,    ///< See motion.h.
 
   // No head looks at these.
@@ -28,12 +30,12 @@ enum class View {
 inline constexpr std::array<std::string_view, 8> kViewNames = {"mean",   "token",  "spread",    "extremes",
                                                                "layout", "motion", "thumbnail", "detail"};
 
-/// A view is empty where the backbone or the glimpse does not offer it.
+/// A view is empty where the backbone or the frame pair does not offer it.
 struct Features {
   std::array<std::vector<float>, kViewNames.size()> views;
 
-  std::vector<float>& operator[](View view) { return views.at(static_cast<size_t>(view)); }
-  const std::vector<float>& operator[](View view) const { return views.at(static_cast<size_t>(view)); }
+  std::vector<float>& operator[](View view) { return views.at(std::to_underlying(view)); }
+  const std::vector<float>& operator[](View view) const { return views.at(std::to_underlying(view)); }
   bool has(View view) const { return !(*this)[view].empty(); }
 };
 
@@ -48,7 +50,7 @@ struct BackboneSource {
   bool operator==(const BackboneSource&) const = default;
 };
 
-/// Turns glimpses into features, with one pass of the backbone each. Several threads may share one.
+/// Feature extraction, with one pass of the backbone for each frame pair. Several threads may share one.
 class Describer {
  public:
   Describer(std::shared_ptr<const nets::Backbone> backbone, const Region& region);
@@ -56,7 +58,7 @@ class Describer {
   Features describe(const FramePair& pair) const;
   /// The same with a thumbnail, which only examples need.
   Features describe_example(const FramePair& pair) const;
-  /// The mean views of what a covered lens may show.
+  /// View::mean of synthetic pictures of a covered lens.
   std::vector<std::vector<float>> describe_covers() const;
 
   const nets::Backbone& backbone() const { return *backbone_; }

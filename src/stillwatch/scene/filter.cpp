@@ -1,8 +1,7 @@
-// The default filter is a hidden Markov chain in continuous time, in which the state may change at any moment. Frames
-// are not the independent witnesses that such a chain assumes, so two things are added. Evidence counts only up to a
-// limit a second, so that a lorry which fools three frames, however thoroughly, does not outweigh the minute before.
-// And since the chain grows certain of whatever the frames lean to, the answer is its average with the recent mean of
-// the frames' own calibrated probabilities.
+// The default filter is a hidden Markov model in continuous time, in which the state may change at any moment. Frames
+// are not independent as it assumes, so two things are added. Evidence per second is capped, so that a lorry which
+// fools three frames, however thoroughly, does not outweigh the minute before. And since the posterior grows
+// overconfident, the answer is its average with the recent mean of the frames' own calibrated probabilities.
 
 #include "stillwatch/scene/filter.h"
 
@@ -22,7 +21,7 @@ constexpr int kPaperWindow = 7;
 constexpr double kUsualStay = 60;     // In one state.
 constexpr double kFreshView = 0.8;    // Frames closer than this share their evidence.
 constexpr double kMeanMemory = 3.5;   // The time constant of the recent mean.
-constexpr double kLongestHold = 2.5;  // Of the last state, through pictures that are strange.
+constexpr double kLongestHold = 2.5;  // Of the last state, through unfamiliar pictures.
 
 constexpr double kMostEvidence = 1.4;  // Log odds a second.
 

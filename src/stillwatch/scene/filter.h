@@ -11,7 +11,7 @@
 
 namespace stillwatch::scene {
 
-/// What one frame says by itself.
+/// The prediction for one frame by itself.
 struct Observation {
   double time = 0;
   std::vector<float> probabilities;
@@ -39,7 +39,7 @@ struct FilterOptions {
   void check() const { config::check(*this); }
 };
 
-/// Steadies the answers of one camera's frames.
+/// Temporal smoothing of one camera's predictions.
 class Filter {
  public:
   /// `accuracy` is the model's, which the paper's method needs.

@@ -13,7 +13,7 @@ namespace stillwatch::scene {
 /// Frames a second. It is the paper's one in eight at 10 fps.
 inline constexpr double kUsualRate = 1.25;
 
-/// A frame to be judged and, to show what moves, one from a moment before it.
+/// A frame to classify and, to show what moves, one from a moment before it.
 struct FramePair {
   image::Frame frame;
   std::optional<image::Frame> earlier;
@@ -29,7 +29,7 @@ struct FramePairOptions {
   std::vector<double> read_rates() const;
 };
 
-/// Picks the glimpses from one camera's frames.
+/// Picks the pairs from one camera's frames.
 class FramePairSampler {
  public:
   explicit FramePairSampler(const FramePairOptions& options, double start = 0);

@@ -86,7 +86,7 @@ std::vector<fit::Head> fit_published(const Table& table, int states, ThreadPool&
   return heads;
 }
 
-/// A view that some state never shows would teach that it is not that state.
+/// Leaves out a view that some state lacks, or merely having it would count against that state.
 std::vector<View> usable_views(std::span<const Example> examples) {
   std::vector<View> views;
   for (const View view : {View::mean, View::token, View::spread, View::extremes, View::layout, View::motion}) {
@@ -136,8 +136,7 @@ std::vector<float> Heads::probabilities(const Features& features) const {
   const Blend& blend = blend_for(*this, features);
   std::vector<float> logits;
   for (size_t i = 0; i < blend.weights.size(); ++i) {
-    const std::vector<float> own = heads[i].predict(features[views[i]]);
-    logits.insert(logits.end(), own.begin(), own.end());
+    logits.append_range(heads[i].predict(features[views[i]]));
   }
   return fit::softmax(blend.apply(logits));
 }

@@ -30,7 +30,7 @@ struct Heads {
 
 struct FittedHeads {
   Heads heads;
-  /// For each example, the probabilities that heads gave it which were fitted and blended without its fold.
+  /// Each example's out-of-fold probabilities: from heads that were fitted and blended without its fold.
   fit::Matrix held_out;
 };
 

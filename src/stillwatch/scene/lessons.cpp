@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 
@@ -26,9 +26,7 @@ Lessons::Lessons(std::vector<Lesson> lessons, LessonOptions options)
 }
 
 std::vector<int> Lessons::all() const {
-  std::vector<int> indices(lessons_.size());
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
+  return std::views::iota(0, static_cast<int>(lessons_.size())) | std::ranges::to<std::vector>();
 }
 
 Lessons::Work& Lessons::work_of(const BackboneSource& backbone) {
@@ -51,7 +49,7 @@ void Lessons::describe(Work& work, int lesson, const std::vector<int64_t>& frame
       tick();
       const int64_t frame = pair.frame.index;
       if (!contents.known) contents.frames.push_back(frame);
-      if (described.contains(frame) || std::ranges::count(needed, frame) == 0) return;
+      if (described.contains(frame) || !std::ranges::contains(needed, frame)) return;
       described[frame] = std::make_shared<Features>(work.describer.describe_example(pair));
     });
   } catch (const InputError& error) {
@@ -66,7 +64,7 @@ void Lessons::describe(Work& work, int lesson, const std::vector<int64_t>& frame
 }
 
 void Lessons::describe(Work& work, const Wanted& wanted) {
-  const std::vector<Wanted::value_type> jobs(wanted.begin(), wanted.end());
+  const std::vector<Wanted::value_type> jobs(std::from_range, wanted);
   const std::string job = "Looking with " + work.describer.backbone().name();
   const double before = options_.meter();
   std::atomic<int> done = 0;

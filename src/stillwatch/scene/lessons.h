@@ -18,7 +18,7 @@ struct Lesson {
 
   std::string name;
   std::string label;
-  /// Visits the same glimpses each time. If it throws an InputError, the lesson is skipped.
+  /// Visits the same frame pairs each time. If it throws an InputError, the lesson is skipped.
   std::function<void(const FramePairOptions&, const Visit&)> read;
 
   /// A lesson that is already in memory. A still is FramePair{{.picture = picture}}.
@@ -29,7 +29,7 @@ struct LessonOptions {
   FramePairOptions frame_pairs;
   Region region;
   nets::RuntimeOptions runtime;
-  /// Reads what backbones are compared by: joules so far where there is a sensor.
+  /// Reads the running cost by which backbones are compared: joules where there is a sensor.
   std::function<double()> meter = process_cpu_seconds;
   Progress progress = no_progress;
 };

@@ -11,7 +11,7 @@ namespace stillwatch::scene {
 
 inline const std::string kUnknown = "unknown";
 
-/// What a camera has been taught. It is one file, which works on any machine.
+/// A camera's trained scene classifier. It is one file, which works on any machine.
 struct Model {
   Method method = Method::automatic;
   BackboneSource backbone;
@@ -20,7 +20,7 @@ struct Model {
   Heads heads;
   NoveltyDetector novelty;
   double accuracy = 0;  ///< On held-out frames.
-  /// The features of what it was taught, for reFeed to replay.
+  /// The features of its training frames, for reFeed to replay.
   std::vector<Example> examples;
 
   enum class Part {
@@ -35,7 +35,7 @@ struct Model {
   Observation observe(const Features& features, double time, Method by) const;
   const std::string& name_of(std::optional<int> state) const { return state ? states[*state] : kUnknown; }
 
-  /// Keeps `taught` as its examples, or a fair share if they are many, and learns from them what is familiar.
+  /// Keeps `taught` as its examples, or a fair share if they are many, and fits the novelty detector to them.
   void remember(std::span<const Example> taught, const Describer& describer);
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <format>
+#include <utility>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/scene/model.h"
@@ -40,7 +41,7 @@ Heads load_heads(const TensorFile& file, int64_t states) {
   return heads;
 }
 
-NoveltyDetector load_familiarity(const TensorFile& file) {
+NoveltyDetector load_novelty(const TensorFile& file) {
   const std::vector<float> distances = file.values("familiarity.distances", {2});
   NoveltyDetector novelty{fit::load_matrix(file, "familiarity.references"),
                           file.values<int32_t>("familiarity.covers", {1})[0], distances[0], distances[1]};
@@ -131,7 +132,7 @@ Model Model::load(const std::filesystem::path& path, Part part) {
     model.states.push_back(file.text(std::format("state.{}", i)));
   }
   model.heads = load_heads(file, std::ssize(model.states));
-  model.novelty = load_familiarity(file);
+  model.novelty = load_novelty(file);
   model.accuracy = file.values<double>("accuracy", {1})[0];
   if (part == Part::whole) model.examples = load_examples(file, std::ssize(model.states));
   return model;
@@ -150,7 +151,7 @@ void Model::save(const std::filesystem::path& path) const {
   for (size_t i = 0; i < states.size(); ++i) file.set_text(std::format("state.{}", i), states[i]);
 
   for (size_t i = 0; i < heads.views.size(); ++i) {
-    heads.heads[i].save(file, std::format("head.{}", kViewNames.at(static_cast<size_t>(heads.views[i]))));
+    heads.heads[i].save(file, std::format("head.{}", kViewNames.at(std::to_underlying(heads.views[i]))));
   }
   save_blend(file, "blend.still", heads.still);
   save_blend(file, "blend.moving", heads.moving);

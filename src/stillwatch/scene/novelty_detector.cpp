@@ -21,12 +21,12 @@ void append_direction(fit::Matrix& rows, const std::vector<float>& values) {
   for (float& value : rows[rows.rows() - 1]) value /= length;
 }
 
-/// Each is the example farthest from those before it, so that a few night pictures among many by day are kept.
-std::vector<int> varied_examples(const fit::Matrix& likeness) {
+/// Farthest-point sampling, so that a few night pictures among many by day are kept.
+std::vector<int> varied_examples(const fit::Matrix& similarity) {
   std::vector<int> chosen;
-  std::vector<float> distances(likeness.rows(), 2);
+  std::vector<float> distances(similarity.rows(), 2);
   while (chosen.size() < std::min(kMostReferences, distances.size())) {
-    const auto row = likeness[chosen.emplace_back(fit::arg_max(distances))];
+    const auto row = similarity[chosen.emplace_back(fit::arg_max(distances))];
     for (size_t i = 0; i < distances.size(); ++i) distances[i] = std::min(distances[i], 1 - row[i]);
   }
   return chosen;
@@ -53,15 +53,15 @@ NoveltyDetector NoveltyDetector::learn(std::span<const Example> examples,
                                        const std::vector<std::vector<float>>& covers) {
   fit::Matrix directions;
   for (const Example& example : examples) append_direction(directions, (*example.features)[View::mean]);
-  fit::Matrix likeness(directions.rows(), directions.rows());
-  fit::add_product(directions, directions.transposed(), likeness);
-  const std::vector<int> chosen = varied_examples(likeness);
+  fit::Matrix similarity(directions.rows(), directions.rows());
+  fit::add_product(directions, directions.transposed(), similarity);
+  const std::vector<int> chosen = varied_examples(similarity);
 
   std::vector<float> distances;
-  for (int i = 0; i < likeness.rows(); ++i) {
+  for (int i = 0; i < similarity.rows(); ++i) {
     float nearest = -2;
     for (const int other : chosen) {
-      if (examples[other].fold != examples[i].fold) nearest = std::max(nearest, likeness[i][other]);
+      if (examples[other].fold != examples[i].fold) nearest = std::max(nearest, similarity[i][other]);
     }
     distances.push_back(nearest < -1 ? 0 : 1 - nearest);
   }
@@ -77,10 +77,10 @@ Sight NoveltyDetector::judge(const Features& features) const {
   fit::Matrix direction;
   append_direction(direction, features[View::mean]);
   if (direction.columns() != references.rows()) throw Error("the model was trained with another backbone");
-  fit::Matrix likeness(1, references.columns());
-  fit::add_product(direction, references, likeness);
-  const float to_example = 1 - std::ranges::max(likeness[0].first(references.columns() - covers));
-  const float to_cover = covers > 0 ? 1 - std::ranges::max(likeness[0].last(covers)) : 2;
+  fit::Matrix similarity(1, references.columns());
+  fit::add_product(direction, references, similarity);
+  const float to_example = 1 - std::ranges::max(similarity[0].first(references.columns() - covers));
+  const float to_cover = covers > 0 ? 1 - std::ranges::max(similarity[0].last(covers)) : 2;
   // Some backbones see through a blur that hides what matters. Dusk and fog lower the detail too, but not its share.
   const auto under_half = [](float detail, float least) { return detail < least / 2; };
   const bool smeared = !least_detail.empty() && std::ranges::equal(features[View::detail], least_detail, under_half);

@@ -10,20 +10,20 @@ namespace stillwatch::scene {
 
 enum class Sight {
   familiar,
-  strange,  ///< Unlike anything that was taught.
+  strange,  ///< Unlike any training example.
   covered,  ///< Far more like a covered lens, or with all detail smeared away.
 };
 
-/// Tells whether a picture is of the kind that a model was taught, which a head's confidence does not: it is surest far
-/// from its examples. Distances are cosine distances between mean views.
+/// Novelty detection by nearest neighbour: whether a picture is like the training examples. A head's confidence cannot
+/// tell, as it is highest far from them. Distances are cosine distances of View::mean.
 struct NoveltyDetector {
-  /// A column of length 1 for each of a varied few of the examples, and then for each cover.
+  /// A unit column for each of a varied few of the examples, and then for each picture of a covered lens.
   fit::Matrix references;
   int covers = 0;
-  /// How far held-out examples lay from the nearest of the others: half of them, and all but one in a hundred.
+  /// The median and the 99th percentile of an example's distance to the nearest reference of another fold.
   float usual_distance = 0;
   float long_distance = 0;
-  /// For each number of View::detail, what all but one example in a hundred reach.
+  /// The examples' 1st percentile of each number in View::detail.
   std::vector<float> least_detail;
 
   /// Its time and memory grow with the square of the number of examples.

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "stillwatch/core/error.h"
@@ -108,7 +109,8 @@ std::vector<Answer> fit_model(Model& model, std::span<Example> examples, Lessons
   FittedHeads fitted = fit_heads(examples, static_cast<int>(model.states.size()), model.method, lessons.pool(),
                                  lessons.options().progress);
   const std::vector<Answer> answers = answers_of(fitted.held_out);
-  for (size_t i = 0; i < examples.size(); ++i) examples[i].held_out_right = answers[i].state == examples[i].state;
+  for (auto [example, answer] : std::views::zip(examples, answers))
+    example.held_out_right = answer.state == example.state;
   model.heads = std::move(fitted.heads);
   model.accuracy = static_cast<double>(std::ranges::count(examples, true, &Example::held_out_right)) /
                    static_cast<double>(examples.size());
@@ -139,7 +141,7 @@ Training train(Lessons& lessons, std::span<const int> indices, const TrainOption
   std::vector<BackboneTrial> trials =
       try_backbones(lessons, examples, static_cast<int>(blank.model.states.size()), options);
   const BackboneTrial winner = cheapest_near_best(trials);
-  // A sample is a noisy judge, so its winner has to beat the first backbone on all the examples as well.
+  // Accuracy on a sample is noisy, so its winner has to beat the first backbone on all the examples as well.
   if (winner.name != training.model.backbone.name && winner.accuracy > accuracy) {
     Training rival = train_with(*std::ranges::find(options.backbones, winner.name, &BackboneSource::name));
     if (beats(accuracy_of(rival.held_out), accuracy)) training = std::move(rival);

@@ -12,7 +12,7 @@ namespace stillwatch::scene {
 /// The paper's Q: the accuracy under which a model is not good enough.
 inline constexpr double kUsualQuality = 0.7;
 
-/// What a model made of a lesson that it had not been fitted to.
+/// A model's prediction for a lesson that it had not been fitted to.
 struct Guess {
   int lesson = 0;
   int state = 0;  ///< The right one.
@@ -42,7 +42,7 @@ struct Training {
   Model model;
   std::vector<Guess> held_out;
   std::vector<BackboneTrial> trials;  ///< Empty if there was no choice to make.
-  /// The states with a single clip or only near-duplicates, whose held-out figures flatter them.
+  /// The states with a single clip or only near-duplicates, whose held-out figures are optimistic.
   std::vector<std::string> thin_states;
 };
 
@@ -52,8 +52,8 @@ Training train(Lessons& lessons, std::span<const int> indices, const TrainOption
 /// Joins the answers for the frames of each lesson.
 std::vector<Guess> guesses_of(std::span<const Example> examples, std::span<const Answer> answers);
 
-/// Fits the model's heads, accuracy and memory to examples whose folds are set. Marks the examples that held-out heads
-/// got right, and returns those heads' answers.
+/// Fits the model's heads and novelty detector to examples whose folds are set, and sets its accuracy and replay
+/// examples. Marks the examples that held-out heads got right, and returns those heads' answers.
 std::vector<Answer> fit_model(Model& model, std::span<Example> examples, Lessons& lessons);
 
 }  // namespace stillwatch::scene

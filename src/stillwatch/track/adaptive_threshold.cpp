@@ -12,7 +12,7 @@ constexpr float kLowestBar = 1.8F;
 constexpr float kHighestBar = 2.3F;
 constexpr float kUselessUnder = 2;
 
-/// One or two middling sightings are as likely to be mistakes as signs of murky footage.
+/// One or two middling detections are as likely to be mistakes as signs of murky footage.
 constexpr size_t kFewestToGoBy = 3;
 
 float score_of(float odds) { return 1 / (1 + std::exp(-odds)); }

@@ -13,21 +13,21 @@ float log_odds(float score);
 /// Detectors waver between car, bus and truck, and between one animal and another, but a rider is not the bicycle.
 inline bool is_person(const std::string& label) { return label == "person"; }
 
-/// Learns what score real objects get on this camera. Where the detector finds them easy, a middling score means a
-/// fragment or a look-alike; in murky footage it is all that a real object gets.
+/// An adaptive confidence threshold, from the scores that real objects get on this camera. Where the detector finds
+/// them easy, a middling score means a fragment or a look-alike; in murky footage it is all that a real object gets.
 class AdaptiveThreshold {
  public:
-  /// Unless `fixed`, the bar moves from the detector's usual `threshold`.
+  /// It starts at the detector's usual `threshold`, and stays there if `fixed`.
   AdaptiveThreshold(float threshold, bool fixed) : usual_(log_odds(threshold)), fixed_(fixed) {}
 
-  /// The score under which a sighting is of no use.
+  /// The score under which a detection is of no use.
   float least_useful_score() const;
-  /// Takes each answer, best first, before its sightings are judged. Until something has travelled, its surer half
-  /// stands in for real objects.
+  /// Call with each call's detections, best first, before strength_of(). Until an object has travelled, their better
+  /// half stands in for real objects.
   void start_from(const std::vector<Object>& answer);
-  /// Takes a sighting of something that has shown by travelling that it is real.
+  /// Takes a detection of a track that its motion has confirmed as real.
   void learn(const Object& object);
-  /// From 0 to 1, with the bar at 0.5, whatever the detector.
+  /// The score normalised to between 0 and 1, with the threshold at 0.5, whatever the detector.
   float strength_of(const Object& object) const;
 
  private:
@@ -35,7 +35,7 @@ class AdaptiveThreshold {
   bool fixed_;
   /// Typical log-odds of other things and of people.
   std::array<std::optional<float>, 2> typical_;
-  /// How many of each the last answer was sure of.
+  /// How many of each the last call detected with confidence.
   std::array<size_t, 2> crowd_{};
 };
 

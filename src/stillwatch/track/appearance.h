@@ -6,7 +6,8 @@
 
 namespace stillwatch::track {
 
-/// The mean colour of the top, middle and bottom of an object: little, but enough to tell who is who after a crossing.
+/// A descriptor for re-identification: the mean colour of an object's top, middle and bottom. That is enough to tell
+/// objects apart after they cross.
 struct Appearance {
   std::array<float, 9> colours{};
 

@@ -13,7 +13,7 @@ constexpr float kSameObjectIou = 0.5F;
 constexpr float kSameBoxIou = 0.6F;
 /// In log-odds.
 constexpr float kMuchWeaker = 1.2F;
-/// Of overlap, score and looks, in matching sightings to tracks. Overlap weighs 1.
+/// Weights in matching detections to tracks. Overlap weighs 1.
 constexpr float kScoreWeight = 0.3F;
 constexpr float kLooksWeight = 0.6F;  // More, and the mixed looks of a crossing mislead.
 /// How much of a belief one answer replaces.
@@ -60,7 +60,7 @@ void note_asked(DetectionHistory& history, double time) {
   history.doubt = 0;
 }
 
-/// A parked box averages its sightings; a carried one gives way to a sighting as far as that is strong.
+/// A parked box averages its detections; a moving one moves further towards a stronger detection.
 void move_to(Track& track, const Box& seen, float strength, const Motion& motion) {
   const Box before = track.box;
   float share = 1;
@@ -86,8 +86,8 @@ void vote(DetectionHistory& history, const Object& object, float strength, bool 
   history.votes[*object.label] += object.score;
 }
 
-void note_sighting(Track& track, const Object& object, bool by_student, AdaptiveThreshold& threshold,
-                   const Motion& motion) {
+void note_detection(Track& track, const Object& object, bool by_student, AdaptiveThreshold& threshold,
+                    const Motion& motion) {
   DetectionHistory& history = track.history;
   const float strength = threshold.strength_of(object);
   if (track.evidence.confirmed && !track.parked) threshold.learn(object);
@@ -102,7 +102,7 @@ void note_sighting(Track& track, const Object& object, bool by_student, Adaptive
   history.misses = 0;
   history.seen_at = motion.time;
   note_asked(history, motion.time);
-  // A faint look-alike in the scenery must not inherit the journey of whatever passed it.
+  // A faint look-alike in the scenery must not inherit the motion evidence of whatever passed it.
   if (track.fill < 0.1F && !track.parked && strength < kBelieved) track.evidence = {};
 }
 
@@ -172,16 +172,16 @@ void associate(Tracks& tracks, const Detections& detections, AdaptiveThreshold& 
   for (const Object& object : objects) appearances.push_back(appearance_in(motion, object.box));
   const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], appearances[j], motion.time); };
   for (const auto [i, j] : best_assignment(known, static_cast<int>(objects.size()), gain)) {
-    note_sighting(tracks[i], objects[j], detections.by_student, threshold, motion);
+    note_detection(tracks[i], objects[j], detections.by_student, threshold, motion);
     seen[i] = matched[j] = true;
   }
   for (size_t j = 0; j < objects.size(); ++j) {
     if (matched[j] || (!detections.is_survey && is_faint_scenery(objects[j], threshold, motion))) continue;
-    // The foreground under a faint sighting inside a sure one is the sure one's, and must not vouch for it.
+    // The foreground under a faint detection inside a sure one is the sure one's, and must not vouch for it.
     if (threshold.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, threshold) > 0.8F)
       continue;
     tracks.push_back(start_track(objects[j].box, motion.time));
-    note_sighting(tracks.back(), objects[j], detections.by_student, threshold, motion);
+    note_detection(tracks.back(), objects[j], detections.by_student, threshold, motion);
   }
   for (int i = 0; i < known; ++i) {
     const float pixels = seen[i] || tracks[i].covered ? 0 : detections.pixels_shown(tracks[i].box);

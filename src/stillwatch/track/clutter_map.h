@@ -6,8 +6,8 @@
 
 namespace stillwatch::track {
 
-/// Remembers where movement has come to nothing, as it does in a tree or a burnt-in clock, so that more is asked of the
-/// next movement there.
+/// A clutter map: counts recent false starts, which are movements that never became objects, as in a tree or a burnt-in
+/// clock. A new track there must travel further to be confirmed.
 class ClutterMap {
  public:
   explicit ClutterMap(Size frame) : frame_(frame) {}

@@ -13,19 +13,19 @@ namespace stillwatch::track {
 
 /// Decides when the detector is worth a call, and on what.
 ///
-/// Calls are paid for from credit that grows with video time, at a fixed price for their size and never at their
-/// measured time, so a file gives the same results on any machine under any load.
+/// Calls are paid for from a token bucket that fills with video time, at a fixed price for their size and never at
+/// their measured time, so a file gives the same results on any machine under any load.
 class DetectorScheduler {
  public:
   /// Tracks are in the `working` image of a picture of size `picture`.
   DetectorScheduler(const detect::Detector& detector, Size picture, Size working);
 
-  /// What to show the detector now, if anything. The call is charged. `budget` is in cores; at 0, questions wait.
+  /// What to show the detector now, if anything. The call is charged. `budget` is in cores; at 0, calls are put off.
   std::optional<Mosaic> plan(const Tracks& tracks, const ClutterMap& clutter, double time, bool reported,
                              double budget);
-  /// Asks for a look at the whole picture, as is taken at the start.
+  /// Asks for a survey: a call on the whole picture, as at the start.
   void request_survey() { survey_due_ = true; }
-  /// Whether that look was so recent that what it turned up is still being checked.
+  /// Whether the last survey was so recent that its detections are still being checked.
   bool is_surveying(double time) const;
 
  private:

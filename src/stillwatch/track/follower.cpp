@@ -8,7 +8,7 @@ namespace {
 /// Shares of a box: the most that changes in a still one, and the least foreground that shows something to be in it.
 constexpr float kStillShare = 0.02F;
 constexpr float kSupportShare = 0.12F;
-/// The likeness under which a box no longer shows its object.
+/// The correlation under which a box no longer shows its object.
 constexpr float kSameLook = 0.55F;
 /// In sizes of the object a second: how fast it may go, and how far it may depart from a known speed.
 constexpr float kTopSpeed = 6;

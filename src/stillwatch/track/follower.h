@@ -5,10 +5,10 @@
 
 namespace stillwatch::track {
 
-/// Moves each track to where its pixels went, and notes those that are nowhere to be seen.
+/// Moves each track by template matching, and marks those that cannot be found as lost.
 void follow(Tracks& tracks, const Motion& motion, TemplateTracker& template_tracker, ThreadPool& pool);
 
-/// Ends a look, once the boxes are final: parks what has stopped, wakes what has started, and remembers how each looks.
+/// Call once a frame's boxes are final: parks tracks that have stopped, unparks those that move, and updates templates.
 void settle(Tracks& tracks, const Motion& motion, Background& background);
 
 }  // namespace stillwatch::track

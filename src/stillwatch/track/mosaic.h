@@ -7,7 +7,7 @@
 
 namespace stillwatch::track {
 
-/// A part of the picture that the detector should see, and how many of its pixels each of the picture's should get.
+/// A part of the picture that the detector should see, and the scale at which to show it.
 struct Window {
   Box area;
   float scale = 1;

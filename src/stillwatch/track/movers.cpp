@@ -18,8 +18,8 @@ constexpr float kLeastTravel = 0.008F;
 constexpr float kMostTravel = 0.04F;
 /// Travel over the length of the path.
 constexpr float kStraight = 0.85F;
-/// The most by which a restless place multiplies what is needed, less one.
-constexpr float kMostUnrest = 5;
+/// Clutter multiplies the travel that is needed by at most one plus this.
+constexpr float kMostClutter = 5;
 
 float overlap(const Box& a, const Box& b) { return std::max(share_inside(a, b), share_inside(b, a)); }
 
@@ -187,11 +187,11 @@ float evidence_progress(const Track& track, const ClutterMap& clutter, Size fram
       std::clamp(kTravelInSizes * size_of(track.box),
                  (track.history.misses > 0 ? kTravelAgainstDetector : kLeastTravel) * scene, kMostTravel * scene);
   // What the detector has named needs no more than a still place does.
-  float unrest = track.is_named() || is_massive(track, frame)
-                     ? 0
-                     : std::min(clutter.at(track.box) * 0.5F + clutter.everywhere(), kMostUnrest);
-  unrest *= std::min(1.0F, 0.04F * scene / size_of(track.box));  // Leaves and drops are small.
-  return std::min(distance / (needed * (1 + unrest)), evidence.steps / (2 + 0.8F * unrest));
+  float penalty = track.is_named() || is_massive(track, frame)
+                      ? 0
+                      : std::min(clutter.at(track.box) * 0.5F + clutter.everywhere(), kMostClutter);
+  penalty *= std::min(1.0F, 0.04F * scene / size_of(track.box));  // Leaves and drops are small.
+  return std::min(distance / (needed * (1 + penalty)), evidence.steps / (2 + 0.8F * penalty));
 }
 
 }  // namespace stillwatch::track

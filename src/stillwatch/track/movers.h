@@ -6,14 +6,14 @@
 
 namespace stillwatch::track {
 
-/// Fits the tracks that have no name to the foreground that the named ones leave, and starts a track on each piece that
-/// is new.
+/// Blob tracking: fits the unlabelled tracks to the foreground that the labelled ones leave, and starts a track on each
+/// new blob.
 void outline_movers(Tracks& tracks, const Motion& motion, const cv::Mat& background);
 
 /// Too large and too solid to be leaves or rain.
 bool is_massive(const Track& track, Size frame);
 
-/// How much of the way a track has gone that would show it to be an object: 1 is enough.
+/// The track's motion as a share of what would confirm it as an object: 1 is enough.
 float evidence_progress(const Track& track, const ClutterMap& clutter, Size frame);
 
 }  // namespace stillwatch::track

@@ -24,10 +24,10 @@ inline Box blended(const Box& from, const Box& to, float share) {
           std::lerp(from.width, to.width, share), std::lerp(from.height, to.height, share)};
 }
 
-/// What something must travel, as a share of the frame's size, to be an object although the detector sees none.
+/// How far a track must travel, as a share of the frame's size, to be an object although the detector misses it.
 inline constexpr float kTravelAgainstDetector = 0.03F;
 
-/// What tells travel from swaying and flicker: steps that add up.
+/// A track's net displacement and path length, which tell travel from swaying and flicker.
 struct MotionEvidence {
   Point travel;
   float path = 0;      ///< The sum of the steps' lengths.
@@ -36,12 +36,12 @@ struct MotionEvidence {
   bool confirmed = false;
 };
 
-/// The belief, or the strength of a sighting, that is enough by itself.
+/// The belief, or the strength of a detection, that makes a track an object without other evidence.
 inline constexpr float kBelieved = 0.5F;
 
 /// What the detector has said of a track.
 struct DetectionHistory {
-  /// From 0 to 1: a running mean of its sightings' strengths, with misses as 0.
+  /// From 0 to 1: a running mean of its detections' strengths, with misses as 0.
   float belief = 0;
   float score = 0;
   std::map<std::string, float> votes;
@@ -52,7 +52,7 @@ struct DetectionHistory {
   int times_asked = 0;
   double asked_at = 0;
   double seen_at = 0;
-  /// Grows with whatever may have made the box wrong since then. At 1 it is worth a call.
+  /// Grows with whatever may have made the box wrong since the detector last saw it. At 1 it is worth a call.
   float doubt = 0;
 };
 
@@ -77,11 +77,11 @@ struct Track {
   Box rest;
   double rested_at = 0;
   bool parked = false;
-  /// The background has it in it, because it is parked or was there from the start, so no foreground vouches for it.
+  /// It is part of the background model, because it is parked or was there from the start, so it has no foreground.
   bool in_background = false;
   /// Something has changed in its box since its pixels were last checked.
   bool disturbed = false;
-  /// It is parked, and something is passing in front of it.
+  /// It is parked, and a passing object occludes it.
   bool covered = false;
   /// What lies under it while it is parked, if that was ever seen.
   Background::Patch ground;
@@ -91,19 +91,19 @@ struct Track {
   std::optional<Appearance> appearance;
   /// When it last overlapped each of these ids.
   std::map<int, double> met;
-  /// Its size before anything hid part of it.
+  /// Its size before any occlusion.
   float whole_size = 0;
 
   MotionEvidence evidence;
   DetectionHistory history;
 
-  /// Whether the detector's word stands. It needs less where travel or solid foreground backs it.
+  /// Whether the detections make it an object. Less belief is needed where travel or solid foreground backs them.
   bool is_named() const {
     const bool is_backed = !parked && (evidence.confirmed || fill > 0.6F);
     const bool stands = history.misses == 0 || (parked && history.detections > history.misses);
     return stands && history.belief >= (is_backed ? kBelieved / 2 : kBelieved);
   }
-  /// A label outlasts a miss or two, as long as the object's own pixels lead on.
+  /// A label outlasts a miss or two, as long as the object is still tracked.
   bool has_label() const { return history.belief >= 0.3F * kBelieved; }
   bool is_object() const { return evidence.confirmed || is_named(); }
   bool is_reported() const { return id != 0 && is_object() && !lost_at; }

@@ -20,8 +20,8 @@ constexpr float kLeastInView = 0.15F;
 /// The share of its box that an object's foreground fills. A bush's fills less.
 constexpr float kLeastFill = 0.3F;
 
-/// Confirms a journey that has gone far enough, and forgets one that came back, as a branch does.
-void judge_journey(Track& track, const Motion& motion, const ClutterMap& clutter) {
+/// Confirms a track that has travelled far enough, and resets the evidence of one that came back, as a branch does.
+void judge_evidence(Track& track, const Motion& motion, const ClutterMap& clutter) {
   MotionEvidence& evidence = track.evidence;
   const bool has_body = track.is_named() || (track.outlined_at == motion.time && track.fill > kLeastFill);
   if (!track.lost_at && has_body && evidence_progress(track, clutter, motion.size()) >= 1) evidence.confirmed = true;
@@ -79,7 +79,7 @@ void Tracker::advance(const image::Frame& frame, const std::vector<Region>& mask
 
 void Tracker::judge(Track& track, const std::vector<Region>& masks) {
   track.fill = share_set(motion_.foreground, track.box);
-  judge_journey(track, motion_, clutter_);
+  judge_evidence(track, motion_, clutter_);
   const double now = motion_.time;
   const bool outlined = track.outlined_at == now;
   if (!outlined && track.evidence.confirmed && !track.is_named() && !track.parked)

@@ -10,16 +10,16 @@
 
 namespace stillwatch::track {
 
-/// The tracks of one camera whose pictures are all of one size. Each look is advance(), then any apply(), then
-/// finish().
+/// Multi-object tracking for one camera whose pictures are all of one size. For each frame, call advance(), then
+/// apply() for any detections, then finish().
 class Tracker {
  public:
   /// Ids count on from `last_id`. Stages are charged to `times`.
   Tracker(Size picture, int last_id, ThreadPool& pool, StageTimes& times);
 
-  /// Follows the pixels into this frame. Costs next to nothing if none has changed.
+  /// Moves the tracks into this frame. Costs next to nothing if no pixel has changed.
   void advance(const image::Frame& frame, const std::vector<Region>& masks);
-  /// Takes a detector's answer about this frame.
+  /// Takes detections in this frame.
   void apply(const Detections& detections, AdaptiveThreshold& threshold);
   /// The objects to report, in the picture's pixels.
   std::vector<Object> finish();

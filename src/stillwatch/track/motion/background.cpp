@@ -14,7 +14,7 @@ constexpr double kMeanSeconds = 6;
 constexpr double kVarianceSeconds = 4;
 constexpr int kSettledTenths = 6;
 constexpr double kDeviations = 3;
-/// Cameras keep colour smoother than brightness, so less of it counts.
+/// Cameras smooth colour more than brightness, so its threshold is lower.
 constexpr float kColourThresholdShare = 0.7F;
 /// Darker than this share of the background is taken for an object, although the darkest shadows are too.
 constexpr float kDarkestShadow = 0.45F;
@@ -102,7 +102,7 @@ void Background::shift(cv::Point by, const Planes& now) {
   };
   move(mean_[0], by, now[0]);
   move(variance_, by, variance_);
-  // Colour, at half the size, goes by whole pixels too; what that leaves over is made up on the next shift.
+  // The half-size colour planes move by whole pixels too; the remainder is carried to the next shift.
   odd_shift_ += by;
   const cv::Point half(odd_shift_.x / 2, odd_shift_.y / 2);
   odd_shift_ -= 2 * half;
@@ -151,7 +151,7 @@ void Background::learn(const Planes& now, const cv::Mat& changed, const std::vec
   const auto variance_gain = static_cast<float>(std::min(seconds / kVarianceSeconds, 0.1));
   const auto learn_variance = [variance_gain](float variance, uint8_t distance, uint8_t limit, uint8_t is_free,
                                               uint8_t settled) {
-    // Clipped, so that one unnoticed passer-by does not blind the pixel, while a branch that keeps returning does.
+    // Clipped, so that one untracked passer-by does not make the pixel insensitive, while a swaying branch does.
     const float clipped = std::min<float>(distance, 1.5F * limit);
     return (variance + (is_free & 1) * variance_gain * (clipped * clipped - variance)) * (settled < kSettledTenths);
   };

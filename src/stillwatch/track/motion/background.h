@@ -11,7 +11,8 @@ namespace stillwatch::track {
 /// Brightness, then the two colour differences at half its size. All 8-bit.
 using Planes = std::array<cv::Mat, 3>;
 
-/// What the scene looks like with nothing in it, and how much each pixel varies by itself, as leaves and water do.
+/// Background subtraction with a running Gaussian average: each pixel's mean in the empty scene, and its variance,
+/// which is high on leaves and water.
 class Background {
  public:
   /// Masks of what differs from the background.
@@ -27,14 +28,15 @@ class Background {
 
   const cv::Mat& grey() const { return rounded_[0]; }
 
-  /// Follows the camera's exposure, or a cloud: a change by one factor in most of the picture. Returns the factor.
+  /// Compensates for exposure or a cloud: a change by one factor in most of the picture. Returns the factor.
   float match_exposure(const cv::Mat& grey);
-  /// Follows a shaking mount. What comes into view is taken from `now`.
+  /// Compensates for camera shake. What comes into view is taken from `now`.
   void shift(cv::Point by, const Planes& now);
   /// `threshold` is the least change of brightness that counts.
   Difference compare(const Planes& now, float threshold);
-  /// Learns from the frame last compared, `seconds` after the one before, except inside `occupied`.
-  /// What differs and has not `changed` for a moment is taken over whole: the trace of something that left, or a light.
+  /// Learns from the frame last compared, `seconds` after the one before, except inside `occupied`. A pixel that
+  /// differs but has not `changed` for a moment is replaced at once: it is the ghost of an object that left, or a
+  /// light.
   void learn(const Planes& now, const cv::Mat& changed, const std::vector<cv::Rect>& occupied, double seconds);
 
   /// Makes a parked object part of the background, so that what passes it stands out alone.

@@ -8,17 +8,18 @@ namespace stillwatch::track {
 namespace {
 
 constexpr int kLeastPixels = 16;
-/// With less of it solid, a piece is an object as dark as a shadow, or else nothing but one.
+/// With less of it solid, a component is either a shadow or an object as dark as one.
 constexpr float kSolidShare = 0.3F;
 constexpr int kLeastDetail = 4;
-/// The texture likeness above which a piece is only light, and the lower one for a piece that is as dark as shade.
+/// The texture similarity above which a component is only a change of light, and the lower one for a component as dark
+/// as shade.
 constexpr float kShowsThrough = 0.42F;
 constexpr float kShowsThroughShade = 0.3F;
-constexpr float kTraceEdge = 0.6F;
+constexpr float kGhostEdge = 0.6F;
 
-/// How well the picture's fine detail points the way that the background's does, inside a piece and away from its
-/// outline: about 0 on an object, and towards 1 where the ground is only lit differently.
-float texture_likeness(const cv::Mat& now, const cv::Mat& background, const cv::Mat& piece) {
+/// The mean cosine between the picture's gradients and the background's, inside a component and away from its outline:
+/// about 0 on an object, and towards 1 where the ground is only lit differently.
+float texture_similarity(const cv::Mat& now, const cv::Mat& background, const cv::Mat& piece) {
   cv::Mat inside;
   cv::erode(piece, inside, cv::Mat(), {-1, -1}, 2, cv::BORDER_CONSTANT, 0);
   double cosines = 0;
@@ -71,11 +72,11 @@ std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, con
     piece &= mask(area);
     const int pixels = cv::countNonZero(piece);
     if (pixels < kLeastPixels) continue;
-    // The outline of something that has gone is in the background, and not in the picture.
-    if (edge_strength(motion.grey(), outline) < kTraceEdge * edge_strength(background, outline)) continue;
+    // A ghost: the outline of an object that has left is in the background, and not in the picture.
+    if (edge_strength(motion.grey(), outline) < kGhostEdge * edge_strength(background, outline)) continue;
     const cv::Mat solid = piece & motion.solid(area);
     const bool has_body = cv::countNonZero(solid) >= kSolidShare * pixels;
-    if (texture_likeness(motion.grey()(area), background(area), piece) >
+    if (texture_similarity(motion.grey()(area), background(area), piece) >
         (has_body ? kShowsThrough : kShowsThroughShade))
       continue;
     // The blur against noise has spread it.

@@ -6,9 +6,8 @@
 
 namespace stillwatch::track {
 
-/// The boxes of the connected pieces of foreground outside `explained`, without their shadows. A piece through which
-/// the background's own texture shows is only light or shade, and is left out, as is the trace of something that has
-/// gone.
+/// Connected components with shadow removal: the boxes of the foreground outside `explained`. A component through which
+/// the background's texture shows is only light or shade, and is left out, as is the ghost of an object that has left.
 std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, const std::vector<Box>& explained);
 
 }  // namespace stillwatch::track

@@ -106,7 +106,8 @@ void MotionSensor::compare(Motion& motion, float threshold) {
 }
 
 cv::Point MotionSensor::find_shake(const cv::Mat& grey) const {
-  // Walks downhill on the difference from the background. Only the scenery is in both, so objects do not pull on it.
+  // Pattern search for the shift with the least difference from the background. Only the scenery is in both images, so
+  // moving objects do not bias it.
   constexpr int kRowStep = 4;
   const int reach = std::min(size_.width, size_.height) / 16;
   const auto cost_of = [&](cv::Point by) {

@@ -8,7 +8,8 @@
 
 namespace stillwatch::track {
 
-/// One look at the scene, in the working image: the picture shrunk to at most 640x360 pixels' worth.
+/// What moved in one look (a processed frame). Images are the working image: the picture shrunk to at most 640x360
+/// pixels' worth.
 struct Motion {
   double time = 0;
   double seconds = 0;  ///< Since the look before.
@@ -29,13 +30,13 @@ struct Motion {
 /// The share of a box's pixels that a mask sets.
 float share_set(const cv::Mat& mask, const Box& box);
 
-/// Says what moved in the pictures of one camera, all of one size.
+/// Motion detection by frame differencing and background subtraction, for one camera's pictures, all of one size.
 class MotionSensor {
  public:
   explicit MotionSensor(Size picture);
 
-  /// Nothing, for little more than the cost of shrinking the brightness, if the picture is as it was and `needed` is
-  /// false. After a look that gives something, call learn().
+  /// Returns nothing if the picture is unchanged and `needed` is false, for little more than the cost of shrinking its
+  /// brightness. After any other result, call learn().
   std::optional<Motion> look(const image::Frame& frame, bool needed);
   void learn(const Motion& motion, const std::vector<cv::Rect>& occupied);
 

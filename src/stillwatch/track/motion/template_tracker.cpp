@@ -15,9 +15,9 @@ constexpr float kObjectPixels = 20;
 /// Around the object, for the flow's window.
 constexpr int kMargin = 6;
 constexpr int kLeastPoints = 10;
-/// A pixel that differs by more than this is simply something else, and must not outvote the rest.
+/// Differences are truncated at this, so that outliers do not outweigh the other pixels.
 constexpr uint8_t kWorstDifference = 28;
-/// The best place's cost over the mean cost, above which it is no find.
+/// The best position's cost over the mean cost, above which there is no match.
 constexpr float kClearFit = 0.72F;
 
 /// `window` of an image at `scale`, with the border repeated where it sticks out.
@@ -30,7 +30,7 @@ cv::Mat crop(const cv::Mat& pixels, cv::Point2f corner, cv::Size size, float sca
   return image::resized(result, {size.width, size.height});
 }
 
-/// The pixels of the anchor's crop that show the object.
+/// The pixels of the template's crop that show the object.
 std::vector<cv::Point> object_points(const TemplateTracker::Request& request, cv::Size inner, float scale) {
   const Box& box = request.reference.box;
   const Box frame = Box::covering(image::size_of(request.reference.grey));
@@ -73,9 +73,8 @@ std::optional<cv::Point> best_fit(const cv::Mat& before, const std::vector<cv::P
   for (int y = 0; y < costs.rows; ++y) {
     for (int x = 0; x < costs.cols; ++x) {
       // Of two places that fit alike, such as two people in the same coat, the expected one wins.
-      const float surprise =
-          std::sqrt(static_cast<float>((x - reach) * (x - reach) + (y - reach) * (y - reach))) / reach;
-      const float cost = costs(y, x) + 0.2F * mean * surprise;
+      const float offset = std::sqrt(static_cast<float>((x - reach) * (x - reach) + (y - reach) * (y - reach))) / reach;
+      const float cost = costs(y, x) + 0.2F * mean * offset;
       if (cost < least) std::tie(least, best) = std::pair(cost, cv::Point(x, y));
     }
   }

@@ -17,12 +17,12 @@ struct Template {
   double exposure = 1;
 };
 
-/// The correlation, from -1 to 1, of an anchor's pixels with those in `box` now. Exposure does not change it.
+/// The normalised cross-correlation, from -1 to 1, of a template with the pixels in `box`. Exposure does not change it.
 float correlation(const Template& reference, const cv::Mat& grey, const Box& box);
 
-/// Carries boxes from one look to the next. A search finds the object however fast it went; dense flow from there gives
-/// the fraction of a pixel and the change of size. Both work on a crop in which every object is the same few pixels
-/// wide, so a call costs the same for a lorry and a fox.
+/// Tracking by template matching. A search finds the object however fast it went; dense optical flow from there gives
+/// the sub-pixel shift and the change of size. Both work on a crop in which every object is the same few pixels wide,
+/// so a call costs the same for a lorry and a fox.
 class TemplateTracker {
  public:
   struct Request {
@@ -30,9 +30,9 @@ class TemplateTracker {
     Box expected;
     /// How far from there to search, in sizes of the object.
     float reach = 1;
-    /// Which of the anchor's pixels are the object's. Empty, or too few, means all in its box.
+    /// Which of the template's pixels are the object's. Empty, or too few, means all in its box.
     cv::Mat own_pixels;
-    /// Parts of the anchor that belong to other objects.
+    /// Parts of the template that other objects occlude.
     std::vector<Box> hidden;
   };
 
