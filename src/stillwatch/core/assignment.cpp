@@ -79,7 +79,7 @@ std::vector<Match> best_assignment(int rows, int columns, const std::function<do
     for (int column = 0; column < columns; ++column) {
       if (const double value = gain(row, column); value > 0) edges[row].push_back({column, -value});
     }
-    edges[row].push_back({columns + row, 0});  // A column of its own, which stands for staying unpaired.
+    edges[row].push_back({columns + row, 0});  // A dummy column, for leaving the row unmatched.
   }
   Solver solver(std::move(edges), columns + rows);
   for (int row = 0; row < rows; ++row) solver.add(row);

@@ -10,8 +10,8 @@ struct Match {
   int column;
 };
 
-/// Pairs rows with columns, each at most once, so that the gains add up to the most possible.
-/// A pair whose gain is not positive is never made.
+/// Linear assignment by the Hungarian algorithm: pairs rows with columns, each at most once, for the largest total
+/// gain. A pair whose gain is not positive is never made.
 std::vector<Match> best_assignment(int rows, int columns, const std::function<double(int row, int column)>& gain);
 
 }  // namespace stillwatch

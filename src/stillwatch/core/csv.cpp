@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view no_break_space = "\xC2\xA0";
 
-bool is_utf8_text(const std::string& text) { return text.find('\0') == std::string::npos && is_utf8(text); }
+bool is_utf8_text(const std::string& text) { return !text.contains('\0') && is_utf8(text); }
 
 std::string_view trimmed(std::string_view text) {
   for (size_t before = 0; before != text.size();) {
@@ -73,7 +73,7 @@ class RowScanner {
     }
     line_ += static_cast<int>(std::ranges::count(text, '\n'));
     const std::string_view unquoted = take(rest_.find_first_of(ends_));
-    if (unquoted.find('"') != std::string_view::npos) ++stray_quotes_;
+    if (unquoted.contains('"')) ++stray_quotes_;
     text += unquoted;
     return std::string(trimmed(text));
   }
@@ -85,7 +85,7 @@ class RowScanner {
   bool quote_left_open_ = false;
 };
 
-/// The one that parts most of the first rows. A comma loses a tie, since it is also written in text and in numbers.
+/// The delimiter that splits the most of the first rows. A comma loses a tie, since it also occurs in text and numbers.
 char delimiter_of(std::string_view text) {
   char best = ',';
   int most = std::numeric_limits<int>::min();
@@ -140,7 +140,7 @@ std::vector<std::string> read_names(const std::filesystem::path& path) {
 
 std::string csv_cell(std::string_view text) {
   const size_t start = text.find_first_not_of(" \t\r\n");
-  const bool formula = start != std::string_view::npos && std::string_view("=+-@").find(text[start]) < 4;
+  const bool formula = start != std::string_view::npos && std::string_view("=+-@").contains(text[start]);
   std::string cell = formula ? "'" : "";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   // Also around semicolons and tabs, where a spreadsheet in another locale would start a new cell.

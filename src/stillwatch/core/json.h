@@ -12,7 +12,7 @@ using Json = nlohmann::ordered_json;
 /// A JSON value on one line. Bytes that are not UTF-8, as a file's name may hold, become U+FFFD.
 std::string json_text(const Json& value);
 
-/// An empty object. One that has to grow copies all its values.
+/// An empty object with `keys` entries reserved, since growing one copies all its values.
 Json object_with_room(size_t keys);
 
 /// Null if it is empty.

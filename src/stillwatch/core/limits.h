@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The most that is read. Each is well above what users bring, and stands in the table in docs/reference.md.
+// Limits on the size of inputs. Each is well above normal use, and is listed in docs/reference.md.
 namespace stillwatch::limits {
 
 inline constexpr int64_t kStillPixels = 250'000'000;

@@ -23,7 +23,7 @@ struct Object {
   std::optional<int> track;
 };
 
-/// As every record shows it.
+/// The object's JSON, as it appears in every output record.
 std::string object_json(const Object& object);
 
 /// All that was found in one reported frame: a line of `stillwatch locate`.
@@ -33,7 +33,8 @@ struct Located {
   double time = 0;
   Size size;
   std::vector<Object> objects;
-  /// Whether the camera's own small detector answered, or its teacher. Nothing where no student is in play.
+  /// True if the student (the camera's own small detector) gave the boxes, false if the teacher did. Unset without a
+  /// student.
   std::optional<bool> by_student;
 };
 

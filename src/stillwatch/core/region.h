@@ -8,7 +8,7 @@
 
 namespace stillwatch {
 
-/// A polygon in fractions of the frame, so that it holds whatever size the camera sends.
+/// A polygon in fractions of the frame, so that it is independent of the camera's resolution.
 struct Region {
   std::vector<Point> corners;
 

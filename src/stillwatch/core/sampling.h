@@ -4,8 +4,8 @@
 
 namespace stillwatch {
 
-/// Which multiple of 1/rate seconds a time falls after. Timestamps are rounded, to milliseconds in some containers, so
-/// a time just short of a multiple counts as on it.
+/// The index of the interval of 1/rate seconds that holds `time`. Timestamps are rounded, to milliseconds in some
+/// containers, so a time just short of an interval counts as in it.
 inline double sampling_slot(double time, double rate) { return std::floor((time + 5e-4) * rate); }
 
 /// Picks the first frame at or after each multiple of 1/rate seconds.

@@ -9,7 +9,7 @@
 #include <format>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <numeric>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
@@ -26,7 +26,7 @@ constexpr size_t kLengthBytes = sizeof(uint64_t);
 constexpr const char* kTextsKey = "__metadata__";
 constexpr const char* kFormatKey = "stillwatch.format";
 constexpr const char* kVersionKey = "stillwatch.version";
-/// The header's without this text, then each array's in the order of their names.
+/// The checksum of the header without this entry's value, then that of each array in the order of their names.
 constexpr const char* kChecksumsKey = "stillwatch.checksums";
 constexpr size_t kChecksumDigits = 8;
 
@@ -39,7 +39,7 @@ constexpr std::string_view type_name() {
   return std::is_same_v<T, int8_t> ? "I8" : "U8";
 }
 
-/// Against accidents only, and about as quick as a copy.
+/// Detects corruption but not tampering, and is about as fast as a copy.
 std::string checksum_of(std::string_view bytes) {
   uint64_t sum = bytes.size();
   const auto mix = [&](uint64_t word) { sum = std::rotl((sum ^ word) * 0x9E3779B97F4A7C15, 29); };
@@ -63,7 +63,7 @@ std::optional<uint64_t> header_length(std::string_view start) {
 /// Whether `bytes` hold exactly `shape` elements of `element_size`. It divides, since a product could overflow.
 bool fills(const Shape& shape, size_t element_size, size_t bytes) {
   if (std::ranges::any_of(shape, [](int64_t side) { return side < 0; })) return false;
-  if (std::ranges::count(shape, 0) > 0) return bytes == 0;
+  if (std::ranges::contains(shape, 0)) return bytes == 0;
   for (const int64_t side : shape) {
     if (bytes % side != 0) return false;
     bytes /= side;
@@ -73,9 +73,7 @@ bool fills(const Shape& shape, size_t element_size, size_t bytes) {
 
 }  // namespace
 
-int64_t element_count(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
-}
+int64_t element_count(const Shape& shape) { return std::ranges::fold_left(shape, int64_t{1}, std::multiplies<>()); }
 
 TensorFile::TensorFile(const fs::path& path) : path_(path), mapping_(path, limits::kTensorFileBytes) {
   try {
@@ -152,12 +150,7 @@ const std::string& TensorFile::text(const std::string& key) const {
   return found->second;
 }
 
-std::vector<std::string> TensorFile::names() const {
-  std::vector<std::string> all;
-  all.reserve(entries_.size());
-  for (const auto& [name, unused] : entries_) all.push_back(name);
-  return all;
-}
+std::vector<std::string> TensorFile::names() const { return {std::from_range, std::views::keys(entries_)}; }
 
 const TensorFile::Entry& TensorFile::entry(const std::string& name) const {
   const auto found = entries_.find(name);

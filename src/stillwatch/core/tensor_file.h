@@ -16,7 +16,7 @@ namespace stillwatch {
 
 using Shape = std::vector<int64_t>;
 
-/// The product of the sides.
+/// The product of the dimensions.
 int64_t element_count(const Shape& shape);
 
 /// One of Stillwatch's stored formats.

@@ -8,7 +8,7 @@
 
 namespace stillwatch {
 
-/// Seconds on a clock that never steps.
+/// Seconds on a monotonic clock.
 double wall_seconds();
 /// CPU time used so far by all threads of the process.
 double process_cpu_seconds();

@@ -6,10 +6,11 @@
 
 namespace stillwatch {
 
-/// A token bucket: holds work to a mean rate, and allows bursts. Time is the caller's, so it may be a video's.
+/// A token bucket: limits work to a mean rate, and allows bursts. The caller supplies the time, so it may be video
+/// time.
 class TokenBucket {
  public:
-  /// More than the capacity makes it start full.
+  /// Give it more tokens than the capacity to start full.
   explicit TokenBucket(double tokens = 0) : tokens_(tokens) {}
 
   /// Adds `rate` tokens for each second since the last call, up to `capacity`. Returns those seconds.

@@ -30,6 +30,7 @@ std::optional<double> parse_clock(const std::string& text) {
   return static_cast<double>(minute) + (parts[6].matched ? std::stod(parts[6]) : 0);
 }
 
+// Local time uses localtime_r and mktime, because libstdc++'s current_zone() ignores TZ.
 std::string local_text(double time) {
   const auto seconds = static_cast<time_t>(std::floor(time));
   tm local{};

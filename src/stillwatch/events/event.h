@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "stillwatch/core/object.h"
@@ -35,7 +36,7 @@ inline constexpr std::array<std::string_view, 14> kKindNames = {"appeared", "nam
                                                                 "lingered", "exited", "crossed", "state", "online",
                                                                 "offline",  "frozen", "blind",   "moved"};
 
-inline std::string_view name_of(Kind kind) { return kKindNames.at(static_cast<size_t>(kind)); }
+inline std::string_view name_of(Kind kind) { return kKindNames.at(std::to_underlying(kind)); }
 
 /// Something that happened in front of one camera. Text that does not apply to its kind is empty.
 struct Event {
@@ -57,7 +58,7 @@ struct Event {
   std::vector<std::string> alarms;
 };
 
-/// The label that rules, filters and counts know an object by.
+/// The object's label as rules, filters and counts see it.
 inline std::string label_of(const Object& object) { return object.label.value_or("unnamed"); }
 
 }  // namespace stillwatch::events

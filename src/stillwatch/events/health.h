@@ -9,7 +9,8 @@
 
 namespace stillwatch::events {
 
-/// Tells from a camera's pictures whether it is frozen, blind or has been moved. It looks once a second.
+/// Camera tampering detection: tells from the pictures whether a camera is frozen, blind or has been moved. It checks
+/// one frame a second.
 class Health {
  public:
   struct Verdict {
@@ -40,7 +41,7 @@ class Health {
   /// The last two times at which the picture had new noise.
   std::array<double, 2> renewed_at_{};
 
-  /// Edges of the usual view, and of another that has held since a time.
+  /// Edge maps of the usual view, and of a different view that has lasted since `other_since_`.
   cv::Mat view_;
   cv::Mat other_view_;
   double other_since_ = 0;

@@ -36,7 +36,7 @@ struct Layout {
   bool has_places() const { return !zones.empty() || !lines.empty(); }
   std::vector<Region> ignored() const {
     std::vector<Region> regions = masks;
-    regions.insert(regions.end(), privacy.begin(), privacy.end());
+    regions.append_range(privacy);
     return regions;
   }
 };

@@ -7,10 +7,10 @@ namespace {
 
 /// A segment in pixels, and a point's place relative to it.
 struct Projection {
-  Projection(Point from, Point to, const Footing& footing) {
-    const auto [width, height] = footing.frame;
+  Projection(Point from, Point to, const FootPoint& foot) {
+    const auto [width, height] = foot.frame;
     const Point span{(to.x - from.x) * width, (to.y - from.y) * height};
-    const Point offset{footing.point.x - from.x * width, footing.point.y - from.y * height};
+    const Point offset{foot.point.x - from.x * width, foot.point.y - from.y * height};
     length = std::max(std::hypot(span.x, span.y), 1e-3F);
     along = (offset.x * span.x + offset.y * span.y) / (length * length);
     across = (offset.x * span.y - offset.y * span.x) / length;
@@ -24,12 +24,12 @@ struct Projection {
 
 }  // namespace
 
-Footing::Footing(const Box& box, Size frame_size)
+FootPoint::FootPoint(const Box& box, Size frame_size)
     : frame(frame_size),
       point{box.centre().x, std::min(box.bottom(), frame.height - 0.5F)},
       margin(std::clamp(0.3F * std::min(box.width, box.height), 0.01F * frame.height, 0.06F * frame.height)) {}
 
-bool Footing::is_clear_of(const Region& region) const {
+bool FootPoint::is_clear_of(const Region& region) const {
   const std::vector<Point>& corners = region.corners;
   for (size_t i = 0; i < corners.size(); ++i) {
     if (Projection(corners[i], corners[(i + 1) % corners.size()], *this).distance() < margin) return false;
@@ -37,8 +37,8 @@ bool Footing::is_clear_of(const Region& region) const {
   return !is_in(region);
 }
 
-std::optional<int> LineWatch::step(const Line& line, const Footing& footing) {
-  const Projection place(line.from, line.to, footing);
+std::optional<int> CrossingDetector::step(const Line& line, const FootPoint& foot) {
+  const Projection place(line.from, line.to, foot);
   const bool reversed = line.is_upright() ? line.to.y < line.from.y : line.to.x > line.from.x;
   const Offset now{reversed ? -place.across : place.across, place.along};
   const bool positive = now.across > 0;
@@ -49,7 +49,7 @@ std::optional<int> LineWatch::step(const Line& line, const Footing& footing) {
     went_through_ = along >= 0 && along <= 1;
   }
   previous_ = now;
-  if (positive == settled_positive_ || std::abs(now.across) < footing.margin) return std::nullopt;
+  if (positive == settled_positive_ || std::abs(now.across) < foot.margin) return std::nullopt;
   settled_positive_ = positive;
   return went_through_ ? std::optional(positive ? 0 : 1) : std::nullopt;
 }

@@ -4,27 +4,27 @@
 
 #include "stillwatch/events/layout.h"
 
-// Where an object is with respect to zones and lines, judged so that a box that jitters on a border counts once.
+// Zone and line-crossing tests, with hysteresis so that a box that jitters on a border counts once.
 namespace stillwatch::events {
 
 /// Where an object stands, in pixels: the middle of its box's lower edge.
-struct Footing {
-  Footing(const Box& box, Size frame_size);
+struct FootPoint {
+  FootPoint(const Box& box, Size frame_size);
 
   Size frame;
   Point point;
-  /// How far past a border it must be before that is believed.
+  /// The hysteresis: how many pixels past a border the point must be to count as across it.
   float margin = 0;
 
   bool is_in(const Region& region) const { return region.contains(point, frame); }
   bool is_clear_of(const Region& region) const;
 };
 
-/// Follows one track with respect to one line.
-class LineWatch {
+/// Detects one track's crossings of one line.
+class CrossingDetector {
  public:
   /// The index in Line::directions, when a crossing is complete.
-  std::optional<int> step(const Line& line, const Footing& footing);
+  std::optional<int> step(const Line& line, const FootPoint& foot);
 
  private:
   /// Distances from the line, positive to its right or below it, and along it as a share of its length.

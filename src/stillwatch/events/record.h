@@ -8,7 +8,7 @@
 
 namespace stillwatch::events {
 
-/// The line of JSON that every output shows an event as. `id` is nothing for one that could not be stored.
+/// The event as one line of JSON, as every output shows it. `id` is unset for an event that could not be stored.
 std::string record_of(const Event& event, std::optional<int64_t> id, bool has_snapshot);
 
 }  // namespace stillwatch::events

@@ -9,7 +9,7 @@ namespace {
 
 template <class T>
 bool allows(const std::vector<T>& list, const T& value) {
-  return list.empty() || std::ranges::count(list, value) > 0;
+  return list.empty() || std::ranges::contains(list, value);
 }
 
 Kind implied_kind(const Rule& rule) {
@@ -35,7 +35,7 @@ std::optional<Hours> Hours::parse(const std::string& text) {
 bool Hours::contains(double time) const {
   const auto seconds = static_cast<time_t>(time);
   tm local{};
-  localtime_r(&seconds, &local);
+  localtime_r(&seconds, &local);  // libstdc++'s current_zone() ignores TZ.
   const int minute = local.tm_hour * 60 + local.tm_min;
   const bool started = minute >= from_minute;
   const bool unfinished = minute < to_minute;

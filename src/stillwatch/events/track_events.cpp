@@ -7,7 +7,7 @@
 namespace stillwatch::events {
 namespace {
 
-/// Longer than the tracker keeps the id of a hidden object.
+/// Longer than the tracker keeps the id of an occluded object.
 constexpr double kGoneSeconds = 3;
 constexpr double kStoppedSeconds = 3;
 constexpr size_t kEventsRemembered = 16;
@@ -24,7 +24,7 @@ void TrackEvents::configure(Layout layout, std::vector<Rule> rules) {
   for (auto& [id, track] : tracks_) {
     std::erase_if(track.lines, [&](const auto& entry) { return !keeps_line(entry.first); });
     std::erase_if(track.zones,
-                  [&](const auto& in) { return std::ranges::count(layout.zones, in.first, &Zone::name) == 0; });
+                  [&](const auto& in) { return !std::ranges::contains(layout.zones, in.first, &Zone::name); });
   }
   layout_ = std::move(layout);
   rules_ = std::move(rules);
@@ -61,7 +61,7 @@ std::map<std::string, int> TrackEvents::occupancy() const {
 
 void TrackEvents::follow(const Object& object, Size size) {
   const auto [entry, is_new] = tracks_.try_emplace(*object.track);
-  Followed& track = entry->second;
+  TrackState& track = entry->second;
   const std::optional<std::string> label = std::exchange(track.object, object).label;
   if (!object.label) track.object.label = label;
   track.size = size;
@@ -73,10 +73,10 @@ void TrackEvents::follow(const Object& object, Size size) {
   } else if (track.object.label != label) {
     rename(track);
   }
-  const Footing footing(object.box, size);
-  follow_zones(track, footing);
+  const FootPoint foot(object.box, size);
+  follow_zones(track, foot);
   for (const Line& line : layout_.lines) {
-    if (const std::optional<int> direction = track.lines[line.name].step(line, footing)) {
+    if (const std::optional<int> direction = track.lines[line.name].step(line, foot)) {
       emit(track, {.kind = Kind::crossed, .line = line.name, .direction = line.directions.at(*direction)});
     }
   }
@@ -84,41 +84,42 @@ void TrackEvents::follow(const Object& object, Size size) {
   check_dwell(track, "", track.in_view);
 }
 
-// A mover is announced before the detector has had its say, and a rule on its label must not miss it for that.
-void TrackEvents::rename(Followed& track) {
+// A moving object is reported before the detector has labelled it, so rules on labels are run again on its past events.
+void TrackEvents::rename(TrackState& track) {
   emit(track, {.kind = Kind::named});
   std::vector<std::string>& alarms = events_.back().alarms;
   for (auto& [event, inside] : track.past) {
     event.object->label = track.object.label;
     for (const Rule& rule : rules_) {
-      if (std::ranges::count(event.alarms, rule.name) > 0 || !rule.matches(event, inside)) continue;
+      if (std::ranges::contains(event.alarms, rule.name) || !rule.matches(event, inside)) continue;
       event.alarms.push_back(rule.name);
-      if (std::ranges::count(alarms, rule.name) == 0) alarms.push_back(rule.name);
+      if (!std::ranges::contains(alarms, rule.name)) alarms.push_back(rule.name);
     }
   }
 }
 
-void TrackEvents::follow_zones(Followed& track, const Footing& footing) {
+void TrackEvents::follow_zones(TrackState& track, const FootPoint& foot) {
   for (const Zone& zone : layout_.zones) {
     const auto stay = track.zones.find(zone.name);
     if (stay == track.zones.end()) {
-      if (!footing.is_in(zone.region)) continue;
+      if (!foot.is_in(zone.region)) continue;
       track.zones[zone.name] = {time_, time_};
       emit(track, {.kind = Kind::entered, .zone = zone.name});
-    } else if (footing.is_clear_of(zone.region)) {
+    } else if (foot.is_clear_of(zone.region)) {
       emit(track, {.kind = Kind::exited, .zone = zone.name, .dwell = stay->second.until - stay->second.since});
       track.zones.erase(stay);
-    } else if (footing.is_in(zone.region)) {
+    } else if (foot.is_in(zone.region)) {
       stay->second.until = time_;
       check_dwell(track, zone.name, stay->second);
     }
   }
 }
 
-void TrackEvents::follow_rest(Followed& track) {
+void TrackEvents::follow_rest(TrackState& track) {
   const Box& box = track.object.box;
   const float distance = std::hypot(box.centre().x - track.resting_place.x, box.centre().y - track.resting_place.y);
-  // It takes more to set off than to keep going, so a parked thing whose box wavers stops once.
+  // Hysteresis: starting to move takes a larger shift than staying in motion, so a parked object whose box jitters
+  // stops only once.
   if (distance > (track.travelled ? 0.15F : 0.75F) * std::sqrt(box.area())) {
     track.resting_place = box.centre();
     track.resting_since = time_;
@@ -129,7 +130,7 @@ void TrackEvents::follow_rest(Followed& track) {
   }
 }
 
-void TrackEvents::check_dwell(Followed& track, const std::string& zone, Stay& stay) {
+void TrackEvents::check_dwell(TrackState& track, const std::string& zone, Stay& stay) {
   for (const Rule& rule : rules_) {
     if (rule.dwell <= 0 || rule.zones.empty() != zone.empty() || stay.alarmed.contains(rule.name)) continue;
     Event event = describe(track, {.kind = Kind::lingered, .zone = zone, .dwell = stay.until - stay.since});
@@ -140,14 +141,14 @@ void TrackEvents::check_dwell(Followed& track, const std::string& zone, Stay& st
   }
 }
 
-void TrackEvents::end(Followed& track) {
+void TrackEvents::end(TrackState& track) {
   for (const auto& [zone, stay] : track.zones) {
     emit(track, {.kind = Kind::exited, .zone = zone, .dwell = stay.until - stay.since});
   }
   emit(track, {.kind = Kind::left, .dwell = track.in_view.until - track.in_view.since});
 }
 
-Event TrackEvents::describe(const Followed& track, Event event) const {
+Event TrackEvents::describe(const TrackState& track, Event event) const {
   event.time = clock_;
   event.camera = camera_;
   event.object = track.object;
@@ -155,11 +156,11 @@ Event TrackEvents::describe(const Followed& track, Event event) const {
   return event;
 }
 
-void TrackEvents::emit(Followed& track, Event event) {
+void TrackEvents::emit(TrackState& track, Event event) {
   event = describe(track, std::move(event));
   std::vector<std::string> inside;
   for (const Zone& zone : layout_.zones) {
-    if (Footing(track.object.box, track.size).is_in(zone.region)) inside.push_back(zone.name);
+    if (FootPoint(track.object.box, track.size).is_in(zone.region)) inside.push_back(zone.name);
   }
   raise_alarms(event, rules_, inside);
   if (track.past.size() == kEventsRemembered) track.past.erase(track.past.begin() + 1);

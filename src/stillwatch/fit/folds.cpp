@@ -1,6 +1,7 @@
 #include "stillwatch/fit/folds.h"
 
 #include <map>
+#include <ranges>
 
 namespace stillwatch::fit {
 
@@ -14,10 +15,7 @@ std::vector<int> assign_folds(std::span<const int> labels, std::span<const int> 
     for (size_t i = 0; i < members.size(); ++i)
       fold_of_group[members[i]] = static_cast<int>(i * count / members.size());
   }
-  std::vector<int> folds;
-  folds.reserve(groups.size());
-  for (const int group : groups) folds.push_back(fold_of_group[group]);
-  return folds;
+  return {std::from_range, groups | std::views::transform([&](int group) { return fold_of_group[group]; })};
 }
 
 }  // namespace stillwatch::fit

@@ -5,9 +5,9 @@
 
 namespace stillwatch::fit {
 
-/// Gives each example a fold for cross-validation, from 0 to `count` - 1. A group, such as a clip or a track, stays in
-/// one fold, and each class is spread over the folds. A fold takes groups that follow one another: examples tend to be
-/// listed by time, and to be tested on the neighbours of those that it learned from flatters a model.
+/// Stratified group k-fold cross-validation: gives each example a fold from 0 to `count` - 1. A group, such as a clip
+/// or a track, stays in one fold, and each class is spread over the folds. A fold takes consecutive groups: examples
+/// tend to be listed by time, and testing on the neighbours of training examples would overstate accuracy.
 std::vector<int> assign_folds(std::span<const int> labels, std::span<const int> groups, int count);
 
 }  // namespace stillwatch::fit

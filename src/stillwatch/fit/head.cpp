@@ -22,7 +22,7 @@ void choose_scaling(const Matrix& examples, Scaling scaling, Head& head) {
   if (scaling == Scaling::together) variance.setConstant(variance.sum());
 
   head.centre.assign(mean.begin(), mean.end());
-  // A feature that never varied has taught nothing, and must not be magnified when it does.
+  // A feature that is constant in training carries no information, and must not be magnified if it varies later.
   for (const double v : variance) head.scale.push_back(v > 1e-10 ? static_cast<float>(1 / std::sqrt(v)) : 0);
 }
 

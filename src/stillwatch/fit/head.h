@@ -13,7 +13,7 @@ namespace stillwatch::fit {
 /// How a head scales its inputs, once it has centred them.
 enum class Scaling {
   each,      ///< Every feature to a deviation of 1: for features of different kinds.
-  together,  ///< All alike, to rows of length 1: for one network's features, where the quiet ones are mostly noise.
+  together,  ///< One scale, to rows of length 1: for one network's features, whose weak ones are mostly noise.
 };
 
 struct HeadOptions {
@@ -22,7 +22,8 @@ struct HeadOptions {
   uint64_t seed = 1;
 };
 
-/// A small network on top of features. Its outputs are raw: what they mean is up to the loss that it is trained with.
+/// A multilayer perceptron, or a linear probe, on top of features. Its outputs are raw: their meaning depends on the
+/// loss that it is trained with.
 struct Head {
   struct Layer {
     Matrix weights;  ///< Inputs × outputs.

@@ -15,9 +15,9 @@ std::vector<float> softmax(std::span<const float> logits);
 /// The index of the first of the largest values.
 int arg_max(std::span<const float> values);
 
-/// Terms to build a Loss from, each on its own part of the outputs: weighted cross-entropy,
+/// Weighted cross-entropy. Like huber_loss(), it is a term to build a Loss from, on its own part of the outputs.
 float softmax_loss(std::span<const float> logits, int label, float weight, std::span<float> gradient);
-/// and, for regression, a loss that is square within `knee` of the target and grows with slope 1 beyond.
+/// Huber (smooth L1) loss: quadratic within `knee` of the target, and of slope 1 beyond.
 float huber_loss(std::span<const float> outputs, std::span<const float> targets, float knee, float weight,
                  std::span<float> gradient);
 

@@ -31,7 +31,7 @@ Matrix Matrix::transposed() const {
 
 void save_matrix(TensorFileWriter& file, const std::string& name, const Matrix& matrix) {
   std::vector<float> values;
-  for (int row = 0; row < matrix.rows(); ++row) values.insert(values.end(), matrix[row].begin(), matrix[row].end());
+  for (int row = 0; row < matrix.rows(); ++row) values.append_range(matrix[row]);
   file.add(name, {matrix.rows(), matrix.columns()}, values.data());
 }
 

@@ -17,7 +17,7 @@ struct Move {
   float curvature;  ///< Their dot product.
 };
 
-/// Nocedal's two loops: the gradient times the inverse Hessian that the last moves imply.
+/// The two-loop recursion of L-BFGS: the gradient times the inverse Hessian that the last steps imply.
 ArrayXf uphill_direction(ArrayXf direction, const std::deque<Move>& moves) {
   if (moves.empty()) return direction.matrix().normalized();
   std::vector<float> shares(moves.size());

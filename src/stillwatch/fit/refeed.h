@@ -31,7 +31,7 @@ struct Refeed {
 /// candidate, which the caller adopts only if the outcome is `replaced`.
 Refeed refeed(double score, double quality, const std::function<Trial()>& retrain);
 
-/// Which examples to keep for replay, where there is room for only `limit`: every class gets an equal share, as far as
+/// A class-balanced replay buffer: chooses at most `limit` examples to keep. Every class gets an equal share, as far as
 /// it can fill it, spread evenly over its examples. The indices are in order.
 std::vector<int> choose_replay(std::span<const int> labels, int limit);
 

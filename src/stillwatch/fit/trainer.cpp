@@ -14,7 +14,7 @@ namespace stillwatch::fit {
 namespace {
 
 using Layers = std::vector<Head::Layer>;
-constexpr int kChunkRows = 64;  // They go forward and back while they are in cache.
+constexpr int kChunkRows = 64;  // Rows that go through both passes while they are in cache.
 
 /// Calls visit(matrix, offset) for the weights and the bias of each layer, as if they lay end to end. Returns their
 /// size.
@@ -32,7 +32,7 @@ size_t for_each_block(SomeLayers& layers, const Visit& visit) {
 
 std::vector<float> flattened(const Layers& layers) {
   std::vector<float> values;
-  for_each_block(layers, [&](auto block, size_t) { values.insert(values.end(), block.begin(), block.end()); });
+  for_each_block(layers, [&](auto block, size_t) { values.append_range(block); });
   return values;
 }
 
@@ -87,7 +87,7 @@ class Backpropagation {
     double loss = 0;
     Layers gradient;
     std::vector<Matrix> values;  ///< The input of each layer, and the output of the last.
-    Matrix slopes;               ///< Of the loss, by the outputs of the layer at hand.
+    Matrix slopes;               ///< The loss's gradient by the outputs of the current layer.
     Matrix earlier_slopes;
   };
 
@@ -125,7 +125,8 @@ class Backpropagation {
       if (i == 0) break;
       shard.earlier_slopes.reset(inputs.rows(), inputs.columns());
       add_product(shard.slopes, transposed_[i], shard.earlier_slopes);
-      // Nothing passes a unit that the ReLU or dropout silenced. Written without a branch, which would be mispredicted.
+      // No gradient passes a unit that the ReLU or dropout zeroed. Written without a branch, which would be
+      // mispredicted.
       array_of(shard.earlier_slopes.padded()) *= (values_of(inputs.padded()) * 1e20F).min(1 / (1 - dropout_));
       std::swap(shard.slopes, shard.earlier_slopes);
     }
@@ -195,7 +196,7 @@ double train(Head& head, const Matrix& features, const Loss& loss, const TrainOp
   options.check();
   if (features.rows() == 0) return 0;
   std::vector<int> examples(features.rows());
-  std::iota(examples.begin(), examples.end(), 0);
+  std::ranges::iota(examples, 0);
   std::vector<float> parameters = flattened(head.layers);
   Head draft = head;  // An interrupted or failed fit leaves the head as it was.
   Backpropagation problem(draft, features, loss, options, pool);

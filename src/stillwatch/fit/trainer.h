@@ -22,7 +22,7 @@ struct TrainOptions {
   // For Adam alone.
   int batch = 256;
   float learning_rate = 3e-3F;  ///< The peak. It rises over the first twentieth of the steps, then falls to zero.
-  float dropout = 0;            ///< The share of hidden units that each example goes without.
+  float dropout = 0;            ///< The share of hidden units that are dropped for each example.
   uint64_t seed = 1;
 
   Progress progress = no_progress;

@@ -90,7 +90,7 @@ class Farneback::State {
   void plan(GreyView frame) {
     check_size(frame);
     if (frame.width == field_.width && frame.height == field_.height) return;
-    field_.width = 0;  // Until the plan is whole.
+    field_.width = 0;  // Marks the plan as invalid until it is complete.
     const std::vector<LevelShape> shapes = pyramid_shape(frame.width, frame.height, options_);
     level_count_ = static_cast<int>(shapes.size());
     levels_.resize(std::max(levels_.size(), shapes.size()));

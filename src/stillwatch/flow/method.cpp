@@ -12,7 +12,7 @@ constexpr int kSmallestSide = 32;
 constexpr std::array kEdgeWeights{0.14F, 0.14F, 0.4472F, 0.4472F, 0.4472F};
 constexpr int kEdge = kEdgeWeights.size();
 
-/// Halves go to the even neighbour: a 405 px side halves to 202.
+/// Rounds half to even: a 405 px side halves to 202.
 int rounded(double value) { return static_cast<int>(std::lrint(value)); }
 
 std::vector<double> gaussian(int radius, double sigma) {

@@ -10,7 +10,7 @@
 
 namespace stillwatch::flow {
 
-/// Added to the determinant of each window's mean equations, so that flat ground gets no flow.
+/// Added to the determinant of each window's mean equations, so that textureless areas get no flow.
 constexpr double kRegulariser = 1e-3;
 
 /// One level of the pyramid: the full frame, blurred and then resized.

@@ -66,7 +66,7 @@ struct Expansion {
 std::vector<float> both_sides(const std::vector<float>& outwards, float sign) {
   std::vector<float> taps(outwards.rbegin(), outwards.rend() - 1);
   for (float& tap : taps) tap *= sign;
-  taps.insert(taps.end(), outwards.begin(), outwards.end());
+  taps.append_range(outwards);
   return taps;
 }
 

@@ -14,7 +14,7 @@ Refiner::Refiner(const Kernels& kernels, const Options& options, float coefficie
     : kernels_(kernels),
       radius_(options.winsize / 2),
       flow_gain_(1 / options.pyr_scale),
-      // The kernels add where the method takes means, of two frames and of a window, and they work in fixed point.
+      // The kernels sum where the method averages (over two frames and over a window), and they work in fixed point.
       product_scale_(1 / squared(2 * coefficient_scale * kUnitWeight * options.winsize)),
       window_(2 * radius_ + 1),
       ones_(window_.size(), 1) {}

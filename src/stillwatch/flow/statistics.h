@@ -21,7 +21,7 @@ struct Agreement {
   double endpoint_error = 0;  ///< The mean distance between the two fields' vectors.
   double same_mask = 0;       ///< The share of the pixels that move in both or in neither.
 };
-/// The fields have one size.
+/// The fields must be of the same size.
 Agreement agreement_of(const Field& a, const Field& b);
 
 }  // namespace stillwatch::flow

@@ -7,7 +7,7 @@
 
 namespace stillwatch::image {
 
-/// Makes the regions black, with a rim that covers what scaling has smeared out of them.
+/// Makes the regions black, with a margin that covers pixels which resizing has blurred out of them.
 void blank(cv::Mat& pixels, const std::vector<Region>& regions);
 
 }  // namespace stillwatch::image

@@ -18,9 +18,9 @@ class Picture {
   virtual Size size() const = 0;
   /// 8-bit RGB of `region`, which lies inside the picture, stretched to `size`.
   virtual cv::Mat rgb_part(const cv::Rect& region, Size size) const = 0;
-  /// 8-bit full-range brightness of the whole picture, stretched to `size`. Far cheaper than colour.
+  /// 8-bit full-range luma of the whole picture, stretched to `size`. Far cheaper than colour.
   virtual cv::Mat grey(Size size) const = 0;
-  /// The two 8-bit colour differences of the whole picture, 128 where it is grey, stretched to `size`.
+  /// The 8-bit Cb and Cr planes of the whole picture, 128 where it is grey, stretched to `size`.
   virtual std::array<cv::Mat, 2> chroma(Size size) const;
 
   cv::Mat rgb(Size to) const { return rgb_part({0, 0, size().width, size().height}, to); }
@@ -32,7 +32,7 @@ std::shared_ptr<const Picture> picture_of(cv::Mat rgb);
 
 /// One picture of a video or camera, or a still.
 struct Frame {
-  int64_t index = 0;  ///< Counts every frame from the start of the input, also those that nobody looked at.
+  int64_t index = 0;  ///< Counts every frame from the start of the input, including skipped ones.
   double time = 0;    ///< Seconds from the start of the input. It only increases.
   std::shared_ptr<const Picture> picture;
 };

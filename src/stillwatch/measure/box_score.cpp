@@ -12,7 +12,7 @@ namespace {
 constexpr float kStrictIou = 0.5F;
 constexpr float kMotionIou = 0.1F;
 
-/// The labels whose boxes are held against this clip's.
+/// The predicted labels that are scored against a clip with these ground-truth classes.
 std::set<std::string> scored_labels(const std::vector<std::string>& kinds) {
   std::set<std::string> labels(kinds.begin(), kinds.end());
   if (labels == std::set<std::string>{"person"}) return labels;

@@ -31,7 +31,7 @@ struct BoxScore {
   std::map<std::string, CorLoc> corloc_by_kind;
   int found = 0;  ///< One box to one object, at IoU >= 0.5.
   int false_alarms = 0;
-  int followed = 0;  ///< Found under the one track that follows that object best.
+  int followed = 0;  ///< IDTP: found by the one track that best matches that object's identity.
 
   double strict() const { return corloc.percent(found); }
   double precision() const { return 100.0 * found / std::max(found + false_alarms, 1); }
@@ -40,9 +40,9 @@ struct BoxScore {
   std::optional<double> idf1() const;
 };
 
-/// Scores the frames that `results` lists. A box named as a kind that the clip leaves unlabelled counts only for
-/// CorLoc, which ignores class. Where only "moving" things are labelled, a spare named box that stands still is taken
-/// to be parked, not false.
+/// Scores the frames that `results` lists. A box of a class that the clip does not label counts only for CorLoc, which
+/// ignores class. Where only "moving" objects are labelled, an unmatched box that has a class and stands still is taken
+/// to be a parked object, not a false positive.
 BoxScore score_boxes(std::span<const Located> results, const BoxTruth& truth);
 
 }  // namespace stillwatch::measure

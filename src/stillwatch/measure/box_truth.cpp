@@ -15,7 +15,7 @@ enum Column { kFrame, kId, kLeft, kTop, kWidth, kHeight, kConfidence, kClass };
 
 bool is_header(const CsvRow& row) { return row.cells.front().find_first_of("0123456789") == std::string::npos; }
 
-/// Spreadsheets in much of the world write 12,5. Before three digits, the comma could as well part the thousands.
+/// Spreadsheets in much of the world write 12,5. Before three digits, the comma could also be a thousands separator.
 std::string with_decimal_point(std::string cell) {
   const size_t comma = cell.find(',');
   if (comma != std::string::npos && cell.size() - comma != 4) cell[comma] = '.';

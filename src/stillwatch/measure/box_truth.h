@@ -11,7 +11,7 @@ namespace stillwatch::measure {
 
 struct LabelledBox {
   Box box;
-  int id = -1;   ///< -1 where the labels follow nothing through time.
+  int id = -1;   ///< -1 where the ground truth has no identities.
   int kind = 0;  ///< Index into BoxTruth::kinds.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace stillwatch::measure {
 
@@ -57,14 +58,13 @@ std::optional<double> ChangeScore::mean_delay() const {
 ChangeScore score_changes(std::span<const TimedAnswer> answers) {
   ChangeScore score;
   std::optional<double> waiting_since;
-  for (size_t i = 1; i < answers.size(); ++i) {
-    const TimedAnswer& now = answers[i];
-    if (now.truth != answers[i - 1].truth) {
+  for (const auto& [before, now] : std::views::pairwise(answers)) {
+    if (now.truth != before.truth) {
       ++score.true_changes;
       waiting_since = now.time;
     }
     if (now.answer != now.truth) {
-      if (now.answer != answers[i - 1].answer) ++score.false_changes;
+      if (now.answer != before.answer) ++score.false_changes;
     } else if (waiting_since) {
       score.delays.push_back(now.time - *waiting_since);
       waiting_since.reset();

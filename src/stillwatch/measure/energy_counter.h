@@ -17,7 +17,7 @@ class EnergyCounter {
 
   EnergyCounter(Rail::Unit unit, double wraps_at) : unit_(unit), wraps_at_(wraps_at) {}
 
-  /// A reading that is missing is bridged by the next if that comes soon, unless the count is `needed` now.
+  /// A missing reading is no gap if the next comes soon, unless the count is `needed` now.
   void add(double time, std::optional<double> reading, bool needed);
   Count count() const { return count_; }
 

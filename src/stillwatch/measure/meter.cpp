@@ -76,8 +76,8 @@ void Meter::choose_rails(std::vector<PowerSensor> sensors, const std::vector<std
     std::vector<std::string> counted;
     for (Rail& rail : sensor.rails) {
       const std::string stem = rail.name;
-      for (int twin = 2; std::ranges::count(names, rail.name) > 0; ++twin) rail.name = std::format("{}#{}", stem, twin);
-      rail.counted = wanted.empty() ? rail.counted && widest : std::ranges::count(wanted, rail.name) > 0;
+      for (int twin = 2; std::ranges::contains(names, rail.name); ++twin) rail.name = std::format("{}#{}", stem, twin);
+      rail.counted = wanted.empty() ? rail.counted && widest : std::ranges::contains(wanted, rail.name);
       if (rail.counted) counted.push_back(rail.name);
       names.push_back(rail.name);
       rails_.push_back(std::move(rail));
@@ -88,7 +88,7 @@ void Meter::choose_rails(std::vector<PowerSensor> sensors, const std::vector<std
     shortest_window_ = std::max(shortest_window_, sensor.shortest_window);
   }
   for (const std::string& name : wanted) {
-    if (std::ranges::count(names, name) > 0) continue;
+    if (std::ranges::contains(names, name)) continue;
     throw Error("`rails`: this machine has no rail {}; it has [{}]", name, join(names, ", "));
   }
 }
@@ -111,7 +111,7 @@ Meter::Mark Meter::read_rails(bool needed) {
 void Meter::remember(const Mark& mark) {
   std::optional<double> celsius;
   for (const Probe& thermometer : thermometers_) celsius = std::max(celsius, thermometer());
-  // The last moment moves on until it is a whole step from the one before.
+  // The last entry is overwritten until it is a whole step after the one before.
   const size_t count = history_.size();
   if (count >= 2 && history_[count - 1].mark.time < history_[count - 2].mark.time + history_step_) {
     history_.back() = {mark, std::max(history_.back().celsius, celsius)};
@@ -199,7 +199,7 @@ std::vector<std::string> Meter::notes() const {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> notes = notes_;
   for (size_t i = 0; i < rails_.size(); ++i) {
-    // The first reading opens with a gap of its own.
+    // The first reading always counts as one gap.
     if (counters_[i].count().gaps > 1)
       notes.push_back(rails_[i].name + " stopped answering; its energy meanwhile is unknown");
   }

@@ -24,7 +24,7 @@ constexpr int kChartWidth = 900;
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char c : text) {
-    safe += std::string_view("<>&\"'").find(c) == std::string_view::npos ? std::string(1, c) : std::format("&#{};", +c);
+    safe += std::string_view("<>&\"'").contains(c) ? std::format("&#{};", +c) : std::string(1, c);
   }
   return safe;
 }

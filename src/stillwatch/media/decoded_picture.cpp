@@ -88,7 +88,7 @@ cv::Mat convert(const AVFrame& frame, Size size, AVPixelFormat format) {
   }
   check(sws_scale(scaler.get(), source.data(), frame.linesize, 0, frame.height, planes.data(), strides.data()),
         "cannot convert a frame");
-  pixels.datalimit = pixels.dataend = pixels.data + pixels.total() * channels;  // Filters must not see them.
+  pixels.datalimit = pixels.dataend = pixels.data + pixels.total() * channels;  // Hides the spare bytes.
   return pixels;
 }
 

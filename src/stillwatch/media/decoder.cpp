@@ -44,8 +44,8 @@ void Decoder::use_hardware(const AVCodec& codec, const std::string& hwaccel) {
 void Decoder::send(const AVPacket& packet, bool wanted) {
   const bool optional = !wanted && reorders_frames();
   codec_->skip_frame = optional ? AVDISCARD_NONREF : AVDISCARD_DEFAULT;
-  // After a lost reference these two swallow frames, then give wrong ones with no flag. In other codecs a packet may
-  // rightly give no frame.
+  // After a lost reference frame, H.264 and HEVC drop frames silently, then give wrong ones with no error flag. In
+  // other codecs a valid packet may give no frame.
   const bool one_frame_a_packet = codec_->codec_id == AV_CODEC_ID_H264 || codec_->codec_id == AV_CODEC_ID_HEVC;
   if (one_frame_a_packet && !optional && packet.pts != AV_NOPTS_VALUE && (packet.flags & AV_PKT_FLAG_DISCARD) == 0) {
     awaited_.insert(packet.pts);

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr double kMaxDelaySeconds = 1;
-/// Falling behind twice within this time is overload, and no hiccup.
+/// Falling behind twice within this time counts as overload, not as a passing stall.
 constexpr double kOverloadSeconds = 15;
 constexpr double kPacketWaitSeconds = 0.003;
 
@@ -36,7 +36,7 @@ bool is_tiled(const AVFormatContext& format) {
                                AV_STREAM_GROUP_PARAMS_TILE_GRID, &AVStreamGroup::type);
 }
 
-/// A name that was typed, and the same from a Mac, look alike and differ in their bytes.
+/// Accented names can look alike and differ in their bytes: macOS stores them decomposed (NFD).
 std::string_view hint_on_accents(std::string_view path, std::error_code failure) {
   const bool plain = std::ranges::all_of(path, [](unsigned char c) { return c < 0x80; });
   if (plain || failure != std::errc::no_such_file_or_directory) return "";
@@ -153,7 +153,7 @@ PacketPtr Demuxer::next() {
   make_continuous(*packet);
   if (live_) {
     track_delay(seconds_away, previous_pts);
-    judge_delay(*packet);
+    update_behind(*packet);
   }
   returned_at_ = wall_seconds();
   return packet;
@@ -170,15 +170,16 @@ void Demuxer::track_delay(double seconds_away, int64_t previous_pts) {
     // like overload.
     const double video_seconds = static_cast<double>(latest_pts_ - previous_pts) * av_q2d(stream_->time_base);
     delay_ = std::max(delay_ + (behind_ ? elapsed : std::min(elapsed, 2 * seconds_away)) - video_seconds, 0.0);
-    // What skipping no longer makes up for was never ours.
-    fruitless_seconds_ = behind_ && delay_ >= least_delay_ ? fruitless_seconds_ + video_seconds : 0;
-    if (fruitless_seconds_ == 0) least_delay_ = delay_;
-    if (fruitless_seconds_ > 2 * kMaxDelaySeconds) delay_ = 0;
+    // Delay that skipping frames no longer reduces was not caused by slow decoding, so it is written off.
+    seconds_without_gain_ = behind_ && delay_ >= least_delay_ ? seconds_without_gain_ + video_seconds : 0;
+    if (seconds_without_gain_ == 0) least_delay_ = delay_;
+    if (seconds_without_gain_ > 2 * kMaxDelaySeconds) delay_ = 0;
   }
 }
 
-// Going on between keyframes means decoding all since the last one, which an overloaded machine would fall behind over.
-void Demuxer::judge_delay(const AVPacket& packet) {
+// Resuming between keyframes means decoding every frame since the last one, so an overloaded machine waits for the
+// next.
+void Demuxer::update_behind(const AVPacket& packet) {
   const bool overloaded = caught_up_at_ && wall_seconds() < *caught_up_at_ + kOverloadSeconds;
   const bool may_go_on = !overloaded || (packet.flags & AV_PKT_FLAG_KEY) != 0;
   if (behind_ && may_go_on && delay_ <= kMaxDelaySeconds / 4) {
@@ -229,14 +230,12 @@ double Demuxer::frame_rate() const {
 }
 
 std::string Demuxer::cause_of(int status) const {
-  if (wall_seconds() > deadline_) return std::format("no answer for {} s", timeout_);
+  if (wall_seconds() > deadline_) return std::format("no answer for {:.15g} s", timeout_);
   if (status == AVERROR_EXIT) return "interrupted";
   if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) return "not a video or image, or damaged or cut short";
   return error_text(status);
 }
 
-bool Demuxer::is_format(std::string_view name) const {
-  return std::string_view(format_->iformat->name).find(name) != std::string_view::npos;
-}
+bool Demuxer::is_format(std::string_view name) const { return std::string_view(format_->iformat->name).contains(name); }
 
 }  // namespace stillwatch::media

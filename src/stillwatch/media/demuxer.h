@@ -39,7 +39,7 @@ class Demuxer {
   int read(AVPacket& packet);
   bool must_stop() const;
   void track_delay(double seconds_away, int64_t previous_pts);
-  void judge_delay(const AVPacket& packet);
+  void update_behind(const AVPacket& packet);
   void make_continuous(AVPacket& packet);
   std::string cause_of(int status) const;
   bool is_format(std::string_view name) const;
@@ -55,7 +55,7 @@ class Demuxer {
   double returned_at_ = 0;
   double delay_ = 0;
   double least_delay_ = 0;
-  double fruitless_seconds_ = 0;
+  double seconds_without_gain_ = 0;
   std::optional<double> caught_up_at_;
   bool behind_ = false;
   int end_status_ = AVERROR_EOF;

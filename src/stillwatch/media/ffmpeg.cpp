@@ -18,7 +18,7 @@ namespace {
 
 thread_local Size refused_size;
 
-void hear_log(void* /*context*/, int /*level*/, const char* format, va_list values) {
+void on_log(void* /*context*/, int /*level*/, const char* format, va_list values) {
   if (!std::string_view(format).starts_with("Picture size %ux%u ")) return;
   for (int* side : {&refused_size.width, &refused_size.height}) {
     *side = static_cast<int>(std::min<unsigned>(va_arg(values, unsigned), INT_MAX));
@@ -33,7 +33,7 @@ void set_up_ffmpeg() {
   static std::once_flag once;
   std::call_once(once, [] {
     av_log_set_level(AV_LOG_QUIET);
-    av_log_set_callback(hear_log);
+    av_log_set_callback(on_log);
     avdevice_register_all();
     avformat_network_init();
   });

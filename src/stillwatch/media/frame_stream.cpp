@@ -11,9 +11,9 @@
 namespace stillwatch::media {
 namespace {
 
-/// No codec moves a frame further from its place.
+/// The furthest that any codec reorders a frame.
 constexpr size_t kMaxReordering = 32;
-/// Damage lasts until a keyframe, but some streams heal gradually and have none.
+/// Corruption lasts until a keyframe, but streams with intra refresh recover gradually and have none.
 constexpr double kMaxDamageSeconds = 10;
 constexpr double kTimeRounding = 5e-4;
 
@@ -110,7 +110,7 @@ bool FrameStream::may_be_wanted(const AVPacket& packet) {
   if (!packets_are_frames_ || (packet.flags & AV_PKT_FLAG_DISCARD) != 0) return true;
   recent_pts_.push_back(packet.pts);
   if (recent_pts_.size() > kMaxReordering) recent_pts_.pop_front();
-  // Where a camera reorders, the next packets push a wanted frame out.
+  // Where a camera reorders frames, the decoder releases a wanted one only after the next packets, so all are decoded.
   if (!origin_ || damaged_since_ || (source_.is_live() && decoder_.reorders_frames())) return true;
   const double time = time_of(packet.pts);
   if (time < options_.start - kTimeRounding) return time < 0;

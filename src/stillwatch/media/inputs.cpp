@@ -13,7 +13,7 @@ namespace stillwatch::media {
 namespace fs = std::filesystem;
 namespace {
 
-/// `visited` keeps links from leading round in a circle.
+/// `visited` guards against cycles of symbolic links.
 void add_media(const fs::path& folder, std::set<fs::path>& visited, std::vector<std::string>& found) {
   if (!visited.insert(fs::canonical(folder)).second) return;
   std::error_code failure;
@@ -65,7 +65,7 @@ std::vector<std::string> expand_inputs(const std::vector<std::string>& inputs) {
   std::vector<std::string> expanded;
   for (const std::string& input : inputs) {
     if (std::error_code unknown; !is_url(input) && fs::is_directory(input, unknown)) {
-      std::ranges::move(media_under(input), std::back_inserter(expanded));
+      expanded.append_range(media_under(input));
     } else {
       expanded.push_back(input);
     }

@@ -17,7 +17,7 @@ constexpr double kFirstRetrySeconds = 0.25;
 constexpr double kLongestRetrySeconds = 8;
 /// How long a camera may send data but no whole picture, besides its timeout. Keyframes can be this far apart.
 constexpr double kKeyframeSeconds = 20;
-/// A file that is played later than this is not caught up with.
+/// A recording whose playback falls further behind than this does not try to catch up.
 constexpr double kMaxLateSeconds = 1;
 
 }  // namespace
@@ -124,7 +124,7 @@ bool LiveFeed::follow(FrameStream& stream) {
 void LiveFeed::deliver(image::Frame frame, const FrameStream& stream) {
   const double now = wall_seconds();
   last_ = {{frame.index, frame.time}, now};
-  // A camera that fails again straight after each connection is still given longer and longer rests.
+  // The backoff keeps growing for a camera that fails again straight after each connection.
   if (!stream.source().is_live() || now > connected_at_ + kLongestRetrySeconds) retry_seconds_ = 0;
   const std::lock_guard lock(mutex_);
   status_.problem.clear();

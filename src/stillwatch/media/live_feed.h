@@ -64,7 +64,7 @@ class LiveFeed {
   std::atomic<bool> closing_ = false;
   std::atomic<double> pace_ = 1;
 
-  // The thread's own.
+  // Used only by the thread.
   std::optional<Arrival> last_;
   double picture_deadline_ = 0;
   double connected_at_ = 0;

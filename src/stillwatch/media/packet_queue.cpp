@@ -18,10 +18,10 @@ PacketQueue::PacketQueue(const AVStream& stream) {
   parser_->flags |= PARSER_FLAG_COMPLETE_FRAMES;
 }
 
-bool PacketQueue::starts_afresh(const AVPacket& packet) {
+bool PacketQueue::is_intra_keyframe(const AVPacket& packet) {
   if ((packet.flags & AV_PKT_FLAG_KEY) == 0) return false;
   if (!parser_) return true;
-  // H.264 with intra refresh calls a frame key that is whole only many frames later.
+  // With intra refresh, H.264 marks a frame as key although the picture is complete only many frames later.
   uint8_t* data = nullptr;
   int size = 0;
   av_parser_parse2(parser_.get(), parsed_.get(), &data, &size, packet.data, packet.size, 0, 0, 0);
@@ -29,7 +29,7 @@ bool PacketQueue::starts_afresh(const AVPacket& packet) {
 }
 
 void PacketQueue::push(PacketPtr packet, bool wanted, bool reordered) {
-  if (!keyframe_ && !entries_.empty() && starts_afresh(*packet)) keyframe_ = entries_.size();
+  if (!keyframe_ && !entries_.empty() && is_intra_keyframe(*packet)) keyframe_ = entries_.size();
   bytes_ += packet->size;
   wanted_ += wanted ? 1 : 0;
   entries_.push_back({std::move(packet), wanted});

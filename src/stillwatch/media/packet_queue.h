@@ -7,8 +7,8 @@
 
 namespace stillwatch::media {
 
-/// Holds packets back until a wanted frame needs them, and drops those that a keyframe makes needless first.
-/// The wanted frames come out exactly as they would from decoding everything.
+/// Holds packets back until a wanted frame needs them, and drops them if a keyframe comes first. The wanted frames come
+/// out exactly as they would from decoding everything.
 class PacketQueue {
  public:
   struct Entry {
@@ -27,7 +27,7 @@ class PacketQueue {
   void close() { keyframe_.reset(); }
 
  private:
-  bool starts_afresh(const AVPacket& packet);
+  bool is_intra_keyframe(const AVPacket& packet);
   void drop_before_keyframe();
 
   std::deque<Entry> entries_;

@@ -49,9 +49,9 @@ config::Fields ReadOptions::fields() {
 }
 
 void ReadOptions::check() const {
-  for (const double rate : rates) require(rate > 0 && std::isfinite(rate), "`rate` must be above 0, not {}", rate);
+  for (const double rate : rates) require(rate > 0 && std::isfinite(rate), "`rate` must be above 0, not {:.15g}", rate);
   config::check(*this);
-  require(end > start, "`end` ({}) must come after `start` ({})", end, start);
+  require(end > start, "`end` ({:.15g}) must come after `start` ({:.15g})", end, start);
 }
 
 class Reader::State {

@@ -33,7 +33,7 @@ struct ReadOptions {
   bool endless = false;
   /// Seconds of a camera's frames that may wait while one is being worked on. Beyond that only the newest is kept.
   double backlog = 0.9;
-  /// Asked while a camera keeps us waiting; true ends the input.
+  /// Polled while waiting for a camera; true ends the input.
   std::function<bool()> cancelled;
 
   config::Fields fields();

@@ -44,7 +44,7 @@ struct BackboneOptions {
   RuntimeOptions runtime;
 };
 
-/// A frozen network that describes pictures. Several threads may share one.
+/// A frozen network that extracts features from pictures. Several threads may share one.
 class Backbone {
  public:
   explicit Backbone(const BackboneOptions& options);

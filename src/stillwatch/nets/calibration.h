@@ -15,13 +15,13 @@ struct Range {
   float high = 0;
 };
 
-/// What a network's INT8 graph needs to know of the pictures that it will see.
+/// Post-training quantisation: the activation statistics that a network's INT8 graph is built from.
 struct Calibration {
   const BuiltIn* network = nullptr;
   /// Of each feature map, by its label.
   std::map<std::string, Range> ranges;
-  /// The mean of each input channel of a layer. Where it is known, the layer's bias makes up for the mean error that
-  /// rounding its weights causes.
+  /// The mean of each input channel of a layer, for bias correction: where it is known, the layer's bias cancels the
+  /// mean error that rounding its weights causes.
   std::map<std::string, std::vector<float>> input_means;
   /// Layers whose names start with one of these stay in float.
   std::vector<std::string> float_parts;

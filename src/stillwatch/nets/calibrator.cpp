@@ -23,8 +23,8 @@ void Calibrator::observe(const Pixels& picture) {
       for (size_t c = 0; c < means.size(); ++c) means[c] += (values[c] - means[c]) / static_cast<float>(pictures_);
       continue;
     }
-    // The whole range: the largest values are the objects, and clipping even one in a thousand costs DETR more than the
-    // finer steps gain.
+    // Min-max calibration: the largest activations are the objects, and clipping even one in a thousand costs DETR more
+    // than the finer steps gain.
     Range& range = calibration_.ranges[name];
     range = {std::min(range.low, std::ranges::min(values)), std::max(range.high, std::ranges::max(values))};
   }

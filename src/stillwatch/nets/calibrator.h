@@ -5,7 +5,7 @@
 
 namespace stillwatch::nets {
 
-/// Runs a network in FP32 on the CPU, and notes the values that pass through it.
+/// INT8 calibration: runs a network in FP32 on the CPU, and records the ranges and means of its activations.
 class Calibrator {
  public:
   Calibrator(const BuiltIn& network, const RuntimeOptions& options);

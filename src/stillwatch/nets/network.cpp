@@ -56,7 +56,7 @@ std::unique_ptr<Session> load_cached(const std::function<std::string()>& build, 
   return std::make_unique<Session>(cache.get(settings.model_key, build), settings);
 }
 
-/// Fills the free sides of an input. The DLA takes one shape only.
+/// Fills in the dynamic dimensions of an input. The DLA takes one shape only.
 InputSizes input_sizes(const Port& input, Size usual, Device device) {
   const auto filled = [&](Shape shape) {
     for (size_t i = 0; i < shape.size(); ++i) {

@@ -28,7 +28,7 @@ class Network {
   /// The number of pictures that it is best given in one call.
   int batch_size() const { return batch_size_; }
 
-  /// Every output, for each of some pictures of one size. The first side of each is 1.
+  /// All outputs for each picture, with a first dimension of 1. The pictures must be of one size.
   std::vector<std::vector<Tensor>> run(std::span<const Pixels> pictures, const Normalisation& normalisation) const;
 
  private:

@@ -27,7 +27,7 @@ struct RuntimeOptions {
   int threads = 1;
   /// Holds downloaded weights and built graphs. Empty means $STILLWATCH_MODELS, or else the user's cache.
   std::filesystem::path models_folder;
-  /// Hears of downloads.
+  /// Reports downloads.
   Progress progress = no_progress;
 
   config::Fields fields();

@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 #include <vector>
 
 namespace stillwatch::synthetic {
@@ -78,7 +79,7 @@ cv::Mat paint(Kind kind) {
 std::string_view name_of(Kind kind) {
   constexpr std::array<std::string_view, kKinds> names = {"cart",  "drum",    "wedge", "loader",
                                                           "rotor", "crawler", "gantry"};
-  return names.at(static_cast<size_t>(kind));
+  return names.at(std::to_underlying(kind));
 }
 
 cv::Mat texture(cv::Size size, int grain, cv::RNG& random) {

@@ -23,7 +23,7 @@ struct Rail {
 };
 
 struct PowerSensor {
-  /// The widest first. The total comes from the widest there is; only parts add to each other.
+  /// What a sensor covers, the widest first. The total comes from the widest available; only `part` sensors are summed.
   enum class Reach { supply, board, part, unknown };
 
   std::string covers;  ///< In words, such as "the whole GPU (NVML)".

@@ -18,7 +18,7 @@
 namespace stillwatch::measure {
 namespace {
 
-constexpr int kPatienceSeconds = 3;
+constexpr int kTimeoutSeconds = 3;
 
 class SmartPower {
  public:
@@ -34,12 +34,12 @@ class SmartPower {
     if (const int failure = getaddrinfo(host.c_str(), port.c_str(), &hints, &found)) return gai_strerror(failure);
     const std::unique_ptr<addrinfo, void (*)(addrinfo*)> address(found, freeaddrinfo);
     socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const timeval patience{kPatienceSeconds, 0};
-    setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    const timeval timeout{kTimeoutSeconds, 0};
+    setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
     if (connect(socket_, address->ai_addr, address->ai_addrlen) != 0) {
       return errno == EINPROGRESS ? "no answer" : last_system_error();
     }
-    for (const double start = wall_seconds(); socket_ >= 0 && wall_seconds() < start + kPatienceSeconds;) {
+    for (const double start = wall_seconds(); socket_ >= 0 && wall_seconds() < start + kTimeoutSeconds;) {
       pollfd wanted{socket_, POLLIN, 0};
       poll(&wanted, 1, 100);
       if (watts()) return std::nullopt;
@@ -60,7 +60,7 @@ class SmartPower {
         heard_ = wall_seconds();
       }
     }
-    return socket_ >= 0 && wall_seconds() < heard_ + kPatienceSeconds ? watts_ : std::nullopt;
+    return socket_ >= 0 && wall_seconds() < heard_ + kTimeoutSeconds ? watts_ : std::nullopt;
   }
 
  private:

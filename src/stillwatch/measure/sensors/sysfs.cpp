@@ -68,7 +68,7 @@ void find_rapl(const fs::path& root, Sensors& sensors) {
   // The colon leaves out intel-rapl-mmio, which repeats the package. Linux lists the inner zones here too.
   std::vector<fs::path> zones = entries({root / "class/powercap"}, "intel-rapl:");
   for (const fs::path& inner : entries(zones, "intel-rapl:")) {
-    if (std::ranges::count(zones, inner.filename(), &fs::path::filename) == 0) zones.push_back(inner);
+    if (!std::ranges::contains(zones, inner.filename(), &fs::path::filename)) zones.push_back(inner);
   }
   PowerSensor rapl{"the processor, without disks, GPU cards or the supply's losses (RAPL)", part};
   for (const fs::path& zone : zones) {

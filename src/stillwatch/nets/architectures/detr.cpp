@@ -17,9 +17,9 @@ constexpr int kQueries = 100;
 constexpr int kClasses = 92;
 constexpr float kEpsilon = 1e-5F;
 
-/// Sines and cosines of the position along the rows (axis 0) or columns (axis 1) of `map`, in that axis's half of the
+/// The sinusoidal positional encoding along the rows (axis 0) or columns (axis 1) of `map`, in that axis's half of the
 /// channels, with zeros in the other half.
-Value waves(Graph& graph, const Value& map, int axis) {
+Value positional_encoding(Graph& graph, const Value& map, int axis) {
   constexpr int kHalf = kChannels / 2;
   constexpr float kPi = std::numbers::pi_v<float>;
   std::vector<float> frequencies(kChannels);
@@ -37,7 +37,7 @@ Value waves(Graph& graph, const Value& map, int axis) {
   return graph.add("Sin", {graph.add("Add", {angles, graph.floats({kChannels}, phases)})});
 }
 
-/// Tokens, and the same with their positions added. Attention matches by the second, and mixes the first.
+/// Tokens without and with their positional encoding. Values come from the first; queries and keys from the second.
 struct Tokens {
   Value plain;
   Value placed;
@@ -77,11 +77,11 @@ class Transformer {
   }
   Value dense(const std::string& name, const Value& x) { return layers_.dense(x, weights_.filters(name)); }
 
-  Value attend(const std::string& name, const Tokens& asking, const Tokens& asked) {
-    const Value q = layers_.dense(asking.placed, query_filters(weights_.filters(name + ".q_proj"), kHeads));
-    const Value k = dense(name + ".k_proj", asked.placed);
-    const Value mixed = layers_.attend(q, k, dense(name + ".v_proj", asked.plain), kHeads, kChannels);
-    return norm(name + "_layer_norm", layers_.sum(dense(name + ".out_proj", mixed), asking.plain));
+  Value attend(const std::string& name, const Tokens& target, const Tokens& source) {
+    const Value q = layers_.dense(target.placed, query_filters(weights_.filters(name + ".q_proj"), kHeads));
+    const Value k = dense(name + ".k_proj", source.placed);
+    const Value mixed = layers_.attend(q, k, dense(name + ".v_proj", source.plain), kHeads, kChannels);
+    return norm(name + "_layer_norm", layers_.sum(dense(name + ".out_proj", mixed), target.plain));
   }
 
   /// The decoder starts from zeros, so every value that its first attention mixes is the same: the projection's bias.
@@ -106,8 +106,8 @@ Offers detr(Layers& layers, const Weights& weights) {
   const Pyramid pyramid = resnet_pyramid(layers, weights.under("model.backbone.conv_encoder.model."), layers.pixels());
   const Weights body = weights.under("model.");
   const Value map = layers.floats(layers.convolve(pyramid.at(32), body.filters("input_projection"), {}));
-  const Value row_waves = waves(graph, map, 0);
-  const Value grid = layers.sum(row_waves, waves(graph, map, 1));
+  const Value row_encoding = positional_encoding(graph, map, 0);
+  const Value grid = layers.sum(row_encoding, positional_encoding(graph, map, 1));
   const Value positions = layers.from_fp32(graph.add("Reshape", {grid, graph.integers({1, -1, kChannels})}));
 
   Transformer transformer(layers, body);

@@ -40,7 +40,7 @@ class MobileNet {
     return weights_.filters(std::format("{}.{}", block, layer), std::format("{}.bn{}", block, norm));
   }
 
-  Map activated(const Map& input, const Filters& layer, Convolving how, bool swish) {
+  Map activated(const Map& input, const Filters& layer, ConvOptions how, bool swish) {
     how.activation = swish ? Activation::none : Activation::relu;
     Map x = layers_.convolve(input, layer, how);
     if (!swish) return x;
@@ -61,7 +61,7 @@ class MobileNet {
     Map x = activated(input, filters(name, "conv_pw", 1), {}, stage.swish);
     x = activated(x, filters(name, "conv_dw", 2), {.stride = first ? stage.stride : 1, .depthwise = true}, stage.swish);
     if (weights_.has(name + ".se.conv_reduce")) x = gated(name + ".se", x);
-    return layers_.convolve(x, filters(name, "conv_pwl", 3), first ? Convolving{} : Convolving{.residual = input});
+    return layers_.convolve(x, filters(name, "conv_pwl", 3), first ? ConvOptions{} : ConvOptions{.residual = input});
   }
 
   Layers& layers_;

@@ -55,7 +55,7 @@ void add_cuda(Ort::SessionOptions& session) {
 
 bool has_provider(Device device) {
   const char* name = device == Device::cuda ? "CUDAExecutionProvider" : "TensorrtExecutionProvider";
-  return device == Device::cpu || std::ranges::count(Ort::GetAvailableProviders(), name) > 0;
+  return device == Device::cpu || std::ranges::contains(Ort::GetAvailableProviders(), name);
 }
 
 void add_providers(Ort::SessionOptions& session, const SessionOptions& options) {

@@ -28,7 +28,7 @@ Ort::SessionOptions runtime_options(const SessionOptions& options) {
   Ort::SessionOptions session;
   session.SetIntraOpNumThreads(options.threads);
   session.AddConfigEntry("session.intra_op.allow_spinning", "0");
-  // Without this their products saturate.
+  // Without this, products of full 8-bit weights saturate.
   if (options.full_range_weights) session.AddConfigEntry("session.x64quantprecision", "1");
   session.DisableMemPattern();  // It would keep a plan for every input size.
   if (int8::kernels_suit_cpu()) int8::add_operators(session);

@@ -32,7 +32,7 @@ struct SessionOptions {
   std::optional<InputSizes> sizes;
 };
 
-/// An input or output of a model. Sides that are free are -1.
+/// An input or output of a model. Dynamic dimensions are -1.
 struct Port {
   std::string name;
   Shape shape;

@@ -16,7 +16,7 @@ enum class Type { f32 = 1, u8 = 2, i8 = 3, i32 = 6, i64 = 7, f16 = 10 };
 /// The name of a tensor in a graph.
 using Value = std::string;
 using Attributes = std::map<std::string, std::variant<int, float, std::string, Shape>>;
-/// A side of an input or output: its length, or a name for a length that is free.
+/// A dimension of an input or output: its length, or a name if it is dynamic.
 using Side = std::variant<int, std::string>;
 
 /// An ONNX graph of operator set 17, as it is put together.

@@ -16,11 +16,11 @@ Value Layers::activate(const Value& input, Activation activation) {
   return activation == Activation::relu ? graph_.add("Relu", {input}) : input;
 }
 
-Value Layers::finish(const Value& convolved, const Convolving& how) {
+Value Layers::finish(const Value& convolved, const ConvOptions& how) {
   return activate(how.residual ? sum(convolved, floats(*how.residual)) : convolved, how.activation);
 }
 
-Map Layers::convolve(const Map& input, const Filters& filters, const Convolving& how) {
+Map Layers::convolve(const Map& input, const Filters& filters, const ConvOptions& how) {
   const int groups = how.depthwise ? filters.outputs() : 1;
   return {finish(convolve_in_float(floats(input), filters, how.stride, side_of(filters) / 2, groups), how),
           filters.name};

@@ -17,7 +17,7 @@ struct Quantiser {
 /// A feature map on its way through a network.
 struct Map {
   Value value;
-  /// What its range of values is listed under.
+  /// Its key in Calibration::ranges.
   std::string label;
   /// Set while it is held in 8 bits. Otherwise it is in float: batch, channels, height, width.
   std::optional<Quantiser> quantiser;
@@ -26,7 +26,7 @@ struct Map {
 enum class Activation { none, relu };
 
 /// How a convolution is applied. It is always padded by half its side.
-struct Convolving {
+struct ConvOptions {
   int stride = 1;
   Activation activation = Activation::none;
   bool depthwise = false;
@@ -34,8 +34,8 @@ struct Convolving {
   std::optional<Map> residual;
 };
 
-/// What architectures are written in. This class emits FP32 or FP16; its subclasses emit the same layers in INT8, or
-/// watch them for calibration. Inputs and outputs are FP32 in every case.
+/// The layers that architectures are built from. This class emits FP32 or FP16; its subclasses emit the same layers in
+/// INT8, or with probes for calibration. Inputs and outputs are FP32 in every case.
 class Layers {
  public:
   explicit Layers(Graph& graph, Type real = Type::f32) : graph_(graph), real_(real) {}
@@ -51,7 +51,7 @@ class Layers {
   Value constant(const Tensor& tensor) { return graph_.floats(tensor.shape, tensor.values, real_); }
   Value from_fp32(const Value& value) { return real_ == Type::f32 ? value : graph_.cast(value, real_); }
 
-  virtual Map convolve(const Map& input, const Filters& filters, const Convolving& how);
+  virtual Map convolve(const Map& input, const Filters& filters, const ConvOptions& how);
   /// A convolution that stays in float at any precision.
   Value convolve_in_float(const Value& input, const Filters& filters, int stride, int padding, int groups = 1);
   /// With stride 2.
@@ -73,7 +73,7 @@ class Layers {
  protected:
   Value activate(const Value& input, Activation activation);
   /// Adds the residual and applies the activation.
-  Value finish(const Value& convolved, const Convolving& how);
+  Value finish(const Value& convolved, const ConvOptions& how);
   static Attributes window(int side, int stride, int padding);
   static int side_of(const Filters& filters) { return static_cast<int>(filters.weights.shape[2]); }
 

@@ -50,7 +50,7 @@ bool has_narrow_weights(std::string_view onnx_bytes) {
   std::string_view graph = field_of(onnx_bytes, onnx::model::graph).text;
   while (const auto part = protobuf::take_field(graph)) {
     if (part->number != onnx::graph::initializer || type_of(part->text) != Type::i8) continue;
-    // Zero points have fewer sides than weights have.
+    // Zero points have fewer dimensions than weights.
     if (count_of(part->text, onnx::tensor::dims) < 2) continue;
     const std::string_view levels = field_of(part->text, onnx::tensor::raw_data).text;
     const auto is_wide = [](char level) { return std::abs(static_cast<int8_t>(level)) > 64; };

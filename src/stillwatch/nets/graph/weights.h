@@ -8,7 +8,7 @@
 
 namespace stillwatch::nets {
 
-/// The numbers of a convolution or a dense layer.
+/// The parameters of a convolution or a dense layer.
 struct Filters {
   std::string name;
   Tensor weights;  ///< Outputs, inputs, and for a convolution height and width.
@@ -16,7 +16,7 @@ struct Filters {
 
   int outputs() const { return static_cast<int>(weights.shape[0]); }
   int inputs() const { return static_cast<int>(weights.shape[1]); }
-  /// The weights of one output.
+  /// The number of weights for each output.
   int depth() const { return static_cast<int>(weights.values.size()) / outputs(); }
   /// The same layer followed by a multiplication of each output.
   Filters scaled(std::span<const float> factors) &&;

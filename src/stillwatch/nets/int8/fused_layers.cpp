@@ -34,7 +34,7 @@ Value FusedLayers::floats(const Map& map) {
   return QuantisedLayers::floats({planes, map.label, map.quantiser});
 }
 
-Map FusedLayers::convolve_levels(const Map& input, const Filters& filters, const Convolving& how) {
+Map FusedLayers::convolve_levels(const Map& input, const Filters& filters, const ConvOptions& how) {
   constexpr float kToNearest = 0.5F;
   const Quantiser in = *input.quantiser;
   const Quantiser added = how.residual ? *how.residual->quantiser : Quantiser{0, 0};

@@ -12,7 +12,7 @@ class FusedLayers final : public QuantisedLayers {
   Value floats(const Map& map) override;
 
  private:
-  Map convolve_levels(const Map& input, const Filters& filters, const Convolving& how) override;
+  Map convolve_levels(const Map& input, const Filters& filters, const ConvOptions& how) override;
   Map max_pool_levels(const Map& input, int side) override;
   Value dense_in_levels(const Value& input, const Filters& filters, Activation activation) override;
   Map quantised(const Map& map) override;

@@ -14,7 +14,7 @@ void ProbedLayers::probe_range(const Map& map) {
   probe("high/" + map.label, "ReduceMax", map.value, {2, 3});
 }
 
-Map ProbedLayers::convolve(const Map& input, const Filters& filters, const Convolving& how) {
+Map ProbedLayers::convolve(const Map& input, const Filters& filters, const ConvOptions& how) {
   if (how.depthwise) return Layers::convolve(input, filters, how);
   probe_range(input);
   probe("mean/" + filters.name, "ReduceMean", input.value, {2, 3});

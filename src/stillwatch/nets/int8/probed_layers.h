@@ -12,7 +12,7 @@ class ProbedLayers final : public Layers {
  public:
   using Layers::Layers;
 
-  Map convolve(const Map& input, const Filters& filters, const Convolving& how) override;
+  Map convolve(const Map& input, const Filters& filters, const ConvOptions& how) override;
   Value dense(const Value& input, const Filters& filters, Activation activation) override;
 
  private:

@@ -40,14 +40,14 @@ Value QuantisedLayers::floats(const Map& map) {
   return map.quantiser ? convert("DequantizeLinear", map.value, *map.quantiser) : map.value;
 }
 
-Map QuantisedLayers::convolve(const Map& input, const Filters& filters, const Convolving& how) {
+Map QuantisedLayers::convolve(const Map& input, const Filters& filters, const ConvOptions& how) {
   if (how.depthwise || calibration_.leaves_in_float(filters.name)) return Layers::convolve(input, filters, how);
-  Convolving in_levels = how;
+  ConvOptions in_levels = how;
   if (how.residual) in_levels.residual = quantised(*how.residual);
   return convolve_levels(quantised(input), filters, in_levels);
 }
 
-Map QuantisedLayers::convolve_levels(const Map& input, const Filters& filters, const Convolving& how) {
+Map QuantisedLayers::convolve_levels(const Map& input, const Filters& filters, const ConvOptions& how) {
   const QuantisedFilters levels = quantise_for_any_runtime(filters, input_means(filters));
   const Shape each{levels.outputs};
   const std::vector<int8_t> zeros(levels.outputs);

@@ -15,14 +15,14 @@ class QuantisedLayers : public Layers {
   QuantisedLayers(Graph& graph, const Calibration& calibration, Levels levels)
       : Layers(graph), calibration_(calibration), levels_(levels) {}
 
-  Map convolve(const Map& input, const Filters& filters, const Convolving& how) final;
+  Map convolve(const Map& input, const Filters& filters, const ConvOptions& how) final;
   Map max_pool(const Map& input, int side) final;
   Value floats(const Map& map) override;
   Value dense(const Value& input, const Filters& filters, Activation activation) final;
 
  protected:
   /// The input and the residual are quantised.
-  virtual Map convolve_levels(const Map& input, const Filters& filters, const Convolving& how);
+  virtual Map convolve_levels(const Map& input, const Filters& filters, const ConvOptions& how);
   virtual Map max_pool_levels(const Map& input, int side);
   virtual Value dense_in_levels(const Value& input, const Filters& filters, Activation activation);
   /// A map that is already quantised stays as it is.
@@ -39,7 +39,7 @@ class QuantisedLayers : public Layers {
   Levels levels_;
 };
 
-/// What the range of a convolution's result is listed under, before its residual is added.
+/// The key in Calibration::ranges of a convolution's result before its residual is added.
 inline std::string branch_label(const Filters& filters) { return filters.name + ":branch"; }
 
 }  // namespace stillwatch::nets::int8

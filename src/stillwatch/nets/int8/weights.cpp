@@ -112,8 +112,7 @@ QuantisedFilters quantise_for_kernels(const Filters& filters, std::span<const fl
   Tensor weights{filters.weights.shape};
   weights.values.reserve(filters.weights.values.size());
   for (int n = 0; n < filters.outputs(); ++n) {
-    const std::vector<float> row = transposed(filters.weights.row(n), filters.inputs());
-    weights.values.insert(weights.values.end(), row.begin(), row.end());
+    weights.values.append_range(transposed(filters.weights.row(n), filters.inputs()));
   }
   const auto fit = [](std::span<const float> row, float least, std::span<int8_t> levels) {
     float scale = std::max({heaviest_sum(row) / kSumLimit, largest_of(row) / kEightBits, least});

@@ -20,7 +20,7 @@ struct Transfer {
   std::ofstream file;
   int64_t held = 0;
   int64_t size = 0;
-  const std::function<void(int64_t)>& heard;
+  const std::function<void(int64_t)>& report;
   std::exception_ptr thrown;  // Carried past libcurl's C frames.
 };
 
@@ -34,7 +34,7 @@ size_t on_bytes(char* bytes, size_t /*one*/, size_t count, void* context) {
 int on_progress(void* context, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_t /*up*/, curl_off_t /*sent*/) {
   auto& transfer = *static_cast<Transfer*>(context);
   try {
-    transfer.heard(transfer.held);
+    transfer.report(transfer.held);
     return 0;
   } catch (...) {
     transfer.thrown = std::current_exception();
@@ -56,8 +56,8 @@ void trust_users_certificates(CURL* curl) {
 }  // namespace
 
 std::optional<std::string> download(const std::string& url, const fs::path& file, int64_t size,
-                                    const std::function<void(int64_t)>& heard) {
-  Transfer transfer{.file = std::ofstream(file, std::ios::binary | std::ios::app), .size = size, .heard = heard};
+                                    const std::function<void(int64_t)>& report) {
+  Transfer transfer{.file = std::ofstream(file, std::ios::binary | std::ios::app), .size = size, .report = report};
   if (!transfer.file) throw Error("cannot write {}: {}", file.string(), last_system_error());
   const auto start = static_cast<int64_t>(fs::file_size(file));
   if (start >= size) return {};
@@ -90,7 +90,7 @@ std::optional<std::string> download(const std::string& url, const fs::path& file
   if (!transfer.file) throw Error("cannot write {}: {}", file.string(), last_system_error());
   if (result == CURLE_RANGE_ERROR && start > 0) {
     fs::remove(file);
-    return download(url, file, size, heard);
+    return download(url, file, size, report);
   }
   if (transfer.held > size) return "the server sent more than the file holds";
   if (result == CURLE_OK) return {};

@@ -9,9 +9,9 @@
 namespace stillwatch::nets {
 
 /// Brings `file` up to the `size` bytes at `url`, carrying on from what it already holds where the server allows.
-/// Returns the cause if the network or the server fails. `heard` is told the bytes so far, at least once a second, and
-/// may throw to end the download. The usual variables for proxies and certificate bundles apply.
+/// Returns the cause if the network or the server fails. `report` is given the bytes so far, at least once a second,
+/// and may throw to end the download. The usual variables for proxies and certificate bundles apply.
 std::optional<std::string> download(const std::string& url, const std::filesystem::path& file, int64_t size,
-                                    const std::function<void(int64_t)>& heard);
+                                    const std::function<void(int64_t)>& report);
 
 }  // namespace stillwatch::nets

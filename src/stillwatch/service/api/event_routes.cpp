@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <format>
 #include <nlohmann/json.hpp>
 
@@ -26,17 +27,17 @@ std::optional<double> time_of(const Request& request, const std::string& name) {
   return time;
 }
 
-/// `others` are the parameters that the route takes besides.
+/// `others` are the route's parameters besides the filter's.
 EventFilter filter_of(const Request& request, std::vector<std::string> others) {
   EventFilter filter;
   for (const auto& [name, value] : request.query) {
-    if (std::ranges::count(kFacets, name) > 0 && !value.empty()) filter.values[name].push_back(value);
-    if (name == "kind" && !value.empty() && std::ranges::count(events::kKindNames, value) == 0) {
+    if (std::ranges::contains(kFacets, name) && !value.empty()) filter.values[name].push_back(value);
+    if (name == "kind" && !value.empty() && !std::ranges::contains(events::kKindNames, value)) {
       const std::vector<std::string> kinds(events::kKindNames.begin(), events::kKindNames.end());
       throw UsageError("there is no such kind{}", suggestion(value, kinds));
     }
   }
-  others.insert(others.end(), kFacets.begin(), kFacets.end());
+  others.append_range(kFacets);
   others.insert(others.end(), {"alarm", "since", "until"});
   request.allow_parameters(others);
   filter.alarm = request.flag("alarm");
@@ -99,7 +100,7 @@ Response counts(const EventHistory& history, const Request& request) {
   std::vector<std::string> by;
   for (const auto& [name, value] : request.query) {
     if (name != "by" || value.empty()) continue;
-    require(std::ranges::count(kFacets, value) > 0, "events cannot be counted by that{}", suggestion(value, kFacets));
+    require(std::ranges::contains(kFacets, value), "events cannot be counted by that{}", suggestion(value, kFacets));
     by.push_back(value);
   }
   const EventFilter filter = filter_of(request, {"interval", "by"});

@@ -47,7 +47,7 @@ Response list(Naming& naming, const Request& request) {
                          {"groups", groups}});
 }
 
-/// What the catalogue refuses is the client's fault, unlike what the disk does.
+/// An edit that the catalogue rejects is a client error; a failure to save it is not.
 Response edit(Naming& naming, const std::function<void(Catalogue&)>& change) {
   naming.folder().edit([&](Catalogue& catalogue) {
     try {

@@ -19,7 +19,7 @@ std::vector<PageFile> page_files() {
   };
 }
 
-/// Nothing from elsewhere, nothing inline, and no text that becomes markup.
+/// The Content Security Policy: no other origins, nothing inline, and no strings assigned as HTML.
 constexpr const char* kPolicy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";

@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include <utility>
+
 #include "stillwatch/service/api/path_id.h"
 #include "stillwatch/service/api/routes.h"
 #include "stillwatch/service/cameras/view.h"
@@ -17,7 +19,7 @@ Json json_of(const std::optional<LabellingSession::Job>& job) {
   constexpr std::array kOutcomes = {"not_needed", "replaced", "kept"};
   const bool trains = job->work == LabellingSession::Work::train;
   std::string outcome = job->error.empty() ? "" : "failed";
-  if (job->outcome) outcome = trains ? "trained" : kOutcomes.at(static_cast<size_t>(*job->outcome));
+  if (job->outcome) outcome = trains ? "trained" : kOutcomes.at(std::to_underlying(*job->outcome));
   return {{"work", trains ? "train" : "refeed"},
           {"step", job->step},
           {"share", rounded(job->share, 2)},
@@ -25,14 +27,14 @@ Json json_of(const std::optional<LabellingSession::Job>& job) {
           {"error", text_or_null(job->error)}};
 }
 
-Json json_of(const LabelSet::Frame& frame, const std::map<int, Verdict>& verdicts) {
-  const auto verdict = verdicts.find(frame.id);
-  const bool judged = verdict != verdicts.end();
+Json json_of(const LabelSet::Frame& frame, const std::map<int, StatePrediction>& predictions) {
+  const auto prediction = predictions.find(frame.id);
+  const bool classified = prediction != predictions.end();
   return {{"id", frame.id},
           {"time", rounded(frame.time, 3)},
           {"state", text_or_null(frame.state)},
-          {"answer", judged ? Json(verdict->second.state) : Json()},
-          {"confidence", judged ? Json(rounded(verdict->second.confidence, 3)) : Json()}};
+          {"answer", classified ? Json(prediction->second.state) : Json()},
+          {"confidence", classified ? Json(rounded(prediction->second.confidence, 3)) : Json()}};
 }
 
 Response show(LabellingSession& session, const Request& /*request*/) {
@@ -51,17 +53,18 @@ Response show(LabellingSession& session, const Request& /*request*/) {
                {"problem", text_or_null(status.problem)}};
   for (const Point& p : label_set.region.corners) json["region"].push_back({rounded(p.x, 5), rounded(p.y, 5)});
   for (const int id : status.queue) {
-    json["waiting"].push_back(json_of(*std::ranges::find(label_set.frames, id, &LabelSet::Frame::id), status.verdicts));
+    json["waiting"].push_back(
+        json_of(*std::ranges::find(label_set.frames, id, &LabelSet::Frame::id), status.predictions));
   }
   std::vector<LabelSet::Frame> frames = label_set.frames;
   std::ranges::sort(frames, std::greater(), &LabelSet::Frame::label_id);
   for (const LabelSet::Frame& frame : frames) {
-    if (!frame.state.empty()) json["labelled"].push_back(json_of(frame, status.verdicts));
+    if (!frame.state.empty()) json["labelled"].push_back(json_of(frame, status.predictions));
   }
   return Response::json(json);
 }
 
-/// By the same checks as a layout's regions.
+/// Validated as a layout's regions are.
 Region region_in(const Section& body) {
   if (!body.has("region") || body.find("region")->empty()) return {};
   const Document layout = Document::from_json({{"masks", Json::array({*body.find("region")})}});

@@ -8,7 +8,7 @@
 namespace stillwatch::service {
 namespace {
 
-/// How long unspent credit is kept, and how long a use is remembered.
+/// The token bucket's capacity in seconds of budget, and the time constant with which each camera's use decays.
 constexpr double kSavingSeconds = 5;
 constexpr double kMemorySeconds = 30;
 
@@ -57,7 +57,7 @@ class DetectorShare::CameraSeat final : public Seat {
   nets::Precision precision() const override { return detector_.precision(); }
 
  private:
-  /// Waits for its turn, and is charged for as long as it lives: on a crowded machine a call costs more.
+  /// Waits for its turn, then charges its lifetime in wall time to the budget, so a call costs more on a busy machine.
   class Turn {
    public:
     explicit Turn(const CameraSeat& seat) : seat_(seat), share_(seat.share_) {

@@ -11,15 +11,15 @@
 
 namespace stillwatch::service {
 
-/// Shares one detector between cameras. Only so many calls run at once, so that cores are left for decoding, and all of
-/// them are paid for from one credit. When that runs low, the cameras that have used least lately go first.
+/// Shares one detector between cameras. The calls that run at once are limited, so that cores are left for decoding,
+/// and all draw on one token bucket. When that runs low, the cameras with the least recent use go first.
 class DetectorShare {
  public:
-  /// One camera's way to the detector.
+  /// One camera's handle on the shared detector.
   class Seat : public detect::Detector {
    public:
-    /// Leave to call during one look, for as long as the result is kept. Null if a call would have to wait or cannot be
-    /// paid for; then the camera should look without the detector.
+    /// A permit to call the detector on one frame, held until the result is destroyed. Null if a call would have to
+    /// wait or the budget is spent; the camera should then analyse the frame without the detector.
     virtual std::shared_ptr<const void> try_acquire() const = 0;
   };
 
@@ -33,7 +33,7 @@ class DetectorShare {
 
  private:
   class CameraSeat;
-  /// Adds the credit and fades the uses for the time that has passed.
+  /// Refills the bucket and decays each camera's use, for the time that has passed.
   void settle();
 
   std::shared_ptr<const detect::Detector> detector_;

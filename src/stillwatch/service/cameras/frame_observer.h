@@ -8,7 +8,8 @@
 
 namespace stillwatch::service {
 
-/// Follows what cameras see, from a thread of its own. When it is slow it misses looks, and never holds a camera up.
+/// Passes the cameras' analysed frames to a callback, on a thread of its own. When the callback is slow it misses
+/// frames, and never holds a camera up.
 class FrameObserver {
  public:
   struct Look {

@@ -7,11 +7,11 @@
 namespace stillwatch::service {
 namespace {
 
-/// How near a limit it starts to slow down, since heat lags behind its cause. Twice as far below, it speeds up again.
+/// Slowing starts this far below a limit, since temperature lags behind load. Twice as far below, it speeds up again.
 constexpr double kMarginCelsius = 1;
 constexpr double kMarginOfWatts = 0.03;
 
-/// In margins below the limit.
+/// How far the reading is below the limit, in units of `margin`.
 double headroom(std::optional<double> limit, std::optional<double> reading, double margin) {
   if (!limit) return 1000;
   return reading ? (*limit - *reading) / margin : 1.5;

@@ -14,7 +14,8 @@ struct Pace {
   std::string cause;  ///< "temperature" or "power", while the share is under 1.
 };
 
-/// Slows the service down to stay under its limits of temperature and power: quickly down, and slowly up again.
+/// Thermal and power throttling: slows the service to stay under its limits, by additive increase and multiplicative
+/// decrease (AIMD).
 class Governor {
  public:
   static constexpr double kSlowest = 0.05;

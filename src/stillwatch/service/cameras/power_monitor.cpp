@@ -28,7 +28,7 @@ void PowerMonitor::set_limits(const Limits& limits) {
   check(limits);
   const std::lock_guard lock(mutex_);
   limits_ = limits;
-  share_out();
+  update_budget();
 }
 
 Readings PowerMonitor::readings() const {
@@ -47,7 +47,7 @@ void PowerMonitor::run(const std::stop_token& stop) {
     readings_.watts = usage.watts();
     if (usage.joules) readings_.joules = readings_.joules.value_or(0) + *usage.joules;
     governor_.update(limits_, readings_.celsius, readings_.watts);
-    share_out();
+    update_budget();
   }
 }
 
@@ -57,7 +57,7 @@ std::optional<double> PowerMonitor::hottest() const {
   return celsius;
 }
 
-void PowerMonitor::share_out() {
+void PowerMonitor::update_budget() {
   networks_.share().set_budget(limits_.total_budget.value_or(networks_.threads() / 2.0) * governor_.pace().share);
 }
 

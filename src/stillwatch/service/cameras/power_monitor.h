@@ -15,7 +15,7 @@ class PowerMonitor {
  public:
   PowerMonitor(const SensorConfig& sensors, const Limits& limits, Networks& networks);
 
-  /// Throws a UsageError for a limit that no sensor could keep.
+  /// Throws a UsageError for a limit that has no sensor to measure it.
   void check(const Limits& limits) const;
   void set_limits(const Limits& limits);
   const Governor& governor() const { return governor_; }
@@ -23,7 +23,7 @@ class PowerMonitor {
 
  private:
   void run(const std::stop_token& stop);
-  void share_out();
+  void update_budget();
   std::optional<double> hottest() const;
 
   Networks& networks_;

@@ -26,13 +26,13 @@ std::string host_in(const std::string& authority) {
   return address ? lower(address->host) : "";
 }
 
-/// No site can make a browser take an address for its own name.
+/// An IP address is a safe Host, since DNS rebinding needs a name.
 bool is_address(const std::string& host) {
   in6_addr number{};
   return inet_pton(AF_INET, host.c_str(), &number) == 1 || inet_pton(AF_INET6, host.c_str(), &number) == 1;
 }
 
-/// In a time that tells nothing of the secret.
+/// A constant-time comparison.
 bool is_secret(const std::string& offered, const std::string& secret) {
   const std::string digest = nets::checksum_of(offered);
   return CRYPTO_memcmp(digest.data(), nets::checksum_of(secret).data(), digest.size()) == 0;
@@ -52,12 +52,12 @@ Guard::Guard(const HttpConfig& config)
   own_names_ = {"localhost", lower(config.listen.host), lower(machine.data()), lower(machine.data()) + ".local"};
 }
 
-bool Guard::is_listed(const std::string& host) const { return std::ranges::count(listed_hosts_, host) > 0; }
+bool Guard::is_listed(const std::string& host) const { return std::ranges::contains(listed_hosts_, host); }
 
 void Guard::check_site(const Request& request) const {
   const std::string authority = lower(request.header("host"));
   const std::string host = host_in(authority);
-  if (!authority.empty() && !is_address(host) && !is_listed(host) && std::ranges::count(own_names_, host) == 0) {
+  if (!authority.empty() && !is_address(host) && !is_listed(host) && !std::ranges::contains(own_names_, host)) {
     throw Refusal(403, "this service does not go by that name; add it to \"hosts\" in the configuration");
   }
   const std::string origin = lower(request.header("origin"));

@@ -5,12 +5,12 @@
 
 namespace stillwatch::service::http {
 
-/// Decides who may ask. Its checks throw a Refusal.
+/// Access control. Its checks throw a Refusal.
 class Guard {
  public:
   explicit Guard(const HttpConfig& config);
 
-  /// Keeps out what another web site makes the user's browser send, also under a name that it has pointed here.
+  /// Blocks cross-site requests (CSRF) and DNS rebinding.
   void check_site(const Request& request) const;
   /// Takes the token as a bearer token, or the cookie that stands for it, since images and EventSource send no headers.
   void check_token(const Request& request) const;

@@ -19,7 +19,7 @@ std::string Request::header(const std::string& name) const { return headers.cont
 
 void Request::allow_parameters(const std::vector<std::string>& names) const {
   for (const auto& [name, value] : query) {
-    require(std::ranges::count(names, name) > 0, "unknown parameter \"{}\"{}", name, suggestion(name, names));
+    require(std::ranges::contains(names, name), "unknown parameter \"{}\"{}", name, suggestion(name, names));
   }
 }
 
@@ -31,7 +31,8 @@ std::optional<std::string> Request::text(const std::string& name) const {
 std::optional<double> Request::number(const std::string& name, double least, double most) const {
   if (!text(name)) return std::nullopt;
   const std::optional<double> value = number_in(*text(name));
-  require(value && *value >= least && *value <= most, "\"{}\" must be a number from {} to {}", name, least, most);
+  require(value && *value >= least && *value <= most, "\"{}\" must be a number from {:.16g} to {:.16g}", name, least,
+          most);
   return value;
 }
 

@@ -32,7 +32,7 @@ struct Request {
 
   /// Empty if it is absent.
   std::string header(const std::string& name) const;
-  /// Refuses any other parameter, so that a misspelt filter does not pass for none.
+  /// Refuses any other parameter, so that a misspelt filter is not silently ignored.
   void allow_parameters(const std::vector<std::string>& names) const;
   /// An empty parameter counts as absent.
   std::optional<std::string> text(const std::string& name) const;
@@ -57,7 +57,7 @@ struct Response {
   static Response empty() { return {.status = 204}; }
 };
 
-/// The number that all of the text spells.
+/// Parses the whole text as a number.
 std::optional<double> number_in(const std::string& text);
 
 }  // namespace stillwatch::service::http

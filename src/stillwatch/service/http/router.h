@@ -5,8 +5,8 @@
 namespace stillwatch::service::http {
 
 enum class Access {
-  with_token,  ///< Where the service has one.
-  open,        ///< For what tells nothing about the site.
+  with_token,  ///< Needs the token, if the service has one.
+  open,        ///< For routes that reveal nothing about the site.
 };
 
 /// Chooses the handler for a request. Handlers run on many threads at once.

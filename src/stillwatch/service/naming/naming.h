@@ -22,7 +22,7 @@ class Naming {
   const pipeline::DiscoveryFolder& folder() const { return folder_; }
   FolderCache& cache() { return cache_; }
   bool is_gathering() const { return gathering_; }
-  /// It outlasts a restart.
+  /// The setting survives a restart.
   void set_gathering(bool gathering);
   /// Why tracks cannot be gathered, or nothing.
   std::string problem() const;
@@ -47,7 +47,7 @@ class Naming {
   mutable std::mutex mutex_;
   std::string problem_;
 
-  // The onlooker's own.
+  // Used only by the observer's thread.
   nets::RuntimeOptions runtime_;
   std::optional<discover::Describer> describer_;
   std::map<std::string, Run> runs_;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kKeepAliveSeconds = 30;
 constexpr double kConnectSeconds = 10;
-constexpr double kFarewellSeconds = 0.5;
+constexpr double kDisconnectSeconds = 0.5;
 
 mosquitto* new_client(void* owner) {
   static const int once = mosquitto_lib_init();
@@ -44,7 +44,7 @@ Broker::Broker(const MqttConfig& config, std::string status_topic)
     auto& self = *static_cast<Broker*>(owner);
     if (level == MOSQ_LOG_ERR && self.refusal_.empty()) self.refusal_ = text;
   });
-  // The broker may carry out the will of a dead connection long after its successor has said "online".
+  // The broker may publish a dead connection's last will long after the new connection has published "online".
   mosquitto_message_callback_set(client_.get(), [](mosquitto*, void* owner, const mosquitto_message* message) {
     auto& self = *static_cast<Broker*>(owner);
     const std::string_view status(static_cast<const char*>(message->payload), message->payloadlen);
@@ -68,10 +68,10 @@ void Broker::secure() {
 Broker::~Broker() {
   if (!std::exchange(connected_, false)) return;
   publish(status_topic_, "offline", true);
-  const double deadline = wall_seconds() + kFarewellSeconds;
+  const double deadline = wall_seconds() + kDisconnectSeconds;
   while (unconfirmed_ > 0 && wall_seconds() < deadline && mosquitto_loop(client_.get(), 20, 1) == MOSQ_ERR_SUCCESS) {
   }
-  // Otherwise the connection just ends, and the broker carries out the will.
+  // Otherwise the connection just ends, and the broker publishes the last will.
   if (unconfirmed_ == 0) mosquitto_disconnect(client_.get());
 }
 

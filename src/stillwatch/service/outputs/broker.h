@@ -19,12 +19,12 @@ class Broker {
   Broker(const Broker&) = delete;
   Broker& operator=(const Broker&) = delete;
 
-  /// Does the talking, for up to `seconds`. True if a connection has just been made.
+  /// Runs the network loop for up to `seconds`. True if a connection has just been made.
   bool work(double seconds);
   bool connected() const { return connected_; }
   /// Whether it is connected and the broker keeps up. Publishing regardless would fill the memory.
   bool ready() const { return connected_ && unconfirmed_ < 100; }
-  /// At least once.
+  /// With QoS 1: delivered at least once.
   void publish(const std::string& topic, std::string_view payload, bool retained);
 
  private:
@@ -39,7 +39,7 @@ class Broker {
   bool reported_ = false;
   int unconfirmed_ = 0;
   std::string refusal_;
-  /// Of the attempt that is under way, or for the next one.
+  /// When the current connection attempt times out, or else when the next may start.
   double deadline_ = 0;
   double retry_seconds_ = 0;
 };

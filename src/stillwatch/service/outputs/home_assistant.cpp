@@ -44,7 +44,7 @@ std::string discovery_payload(const CameraPlan& camera, const Topics& topics, co
     settings["availability"] = {{{"topic", status_topic}}};
     components[key] = std::move(settings);
   };
-  // What a camera cannot see is unavailable, never 0.
+  // While the camera is not online, these entities are unavailable, never 0.
   const auto add_seen = [&](const std::string& key, const char* platform, const std::string& name,
                             const std::string& expression, Json settings) {
     settings.update(

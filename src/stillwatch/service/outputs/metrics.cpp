@@ -1,5 +1,7 @@
 #include "stillwatch/service/outputs/metrics.h"
 
+#include <ranges>
+
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
@@ -23,10 +25,7 @@ class Metrics {
   }
 
   std::string text() const {
-    std::vector<prometheus::MetricFamily> families;
-    families.reserve(families_.size());
-    for (const auto& [name, family] : families_) families.push_back(family);
-    return prometheus::TextSerializer().Serialize(families);
+    return prometheus::TextSerializer().Serialize(families_ | std::views::values | std::ranges::to<std::vector>());
   }
 
  private:

@@ -80,7 +80,7 @@ void Mqtt::publish_camera(const CameraState& camera, Retained& retained) {
 void Mqtt::publish_event(const Announcement& event) {
   const Topics topics(config_, id_of(event.camera));
   broker_.publish(topics.event, event.record, false);
-  // The picture goes first, so that what an alarm sets off finds it.
+  // The snapshot goes first, so that an automation triggered by the alarm finds it.
   if (event.id && (event.alarm || event.kind == events::Kind::appeared) && retained_.contains(id_of(event.camera))) {
     if (const std::optional<std::string> jpeg = history_.snapshot(*event.id))
       broker_.publish(topics.snapshot, *jpeg, true);

@@ -18,7 +18,7 @@ class Outputs {
 
   /// Leaves running those that are unchanged. The new ones begin with the announcement at `start`.
   void configure(const Config& config, Feed::Place start);
-  /// Fills in their part.
+  /// Fills in the status of MQTT and the webhooks.
   void describe(ServiceStatus& status) const;
 
  private:

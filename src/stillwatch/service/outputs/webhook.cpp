@@ -12,7 +12,7 @@ class Webhook::Client {
  public:
   struct Failure {
     std::string cause;
-    bool may_pass = true;
+    bool retryable = true;
   };
 
   explicit Client(const WebhookConfig& config) {
@@ -69,7 +69,7 @@ void Webhook::run(const std::stop_token& stop, Feed::Place place) {
 
 bool Webhook::wants(const Announcement& event) const {
   return (event.alarm || !config_.alarms_only) &&
-         (config_.kinds.empty() || std::ranges::count(config_.kinds, event.kind) > 0);
+         (config_.kinds.empty() || std::ranges::contains(config_.kinds, event.kind));
 }
 
 bool Webhook::deliver(Client& client, const Announcement& event, const std::stop_token& stop) {
@@ -83,7 +83,7 @@ bool Webhook::deliver(Client& client, const Announcement& event, const std::stop
       spdlog::log(failure ? spdlog::level::warn : spdlog::level::info, "the webhook at {} {}", config_.url.host(),
                   failure ? "failed: " + failure->cause : "works again");
     }
-    if (!failure || !failure->may_pass || retry == config_.retries) return !failure;
+    if (!failure || !failure->retryable || retry == config_.retries) return !failure;
     stopped.wait_for(lock, stop, std::chrono::milliseconds(std::min(500 << retry, 30000)), [] { return false; });
   }
 }

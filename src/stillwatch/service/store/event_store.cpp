@@ -30,7 +30,7 @@ constexpr const char* kSchema = R"(
   CREATE TABLE snapshots (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL);
   CREATE TRIGGER tidy AFTER DELETE ON events BEGIN DELETE FROM snapshots WHERE id = old.id; END;
 )";
-// For pages that most series have a part in. Files from before it get it when they are opened.
+// For pages whose filter passes most series. A file that lacks this index gets it when it is opened.
 constexpr const char* kTimeIndex = "CREATE INDEX IF NOT EXISTS by_time ON events (milliseconds, id, series)";
 
 int64_t series_of(SQLite::Database& database, const events::Event& event) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
 #include <set>
 
 #include "stillwatch/core/error.h"
@@ -19,18 +20,16 @@ using Series = StoreReader::Series;
 using Stored = EventHistory::Stored;
 
 constexpr size_t kMostIdle = 4;
-/// So many entries of an index are read in the time that it takes to find one.
+/// The cost of one seek in an index, in entries read in order.
 constexpr size_t kStepsInASeek = 20;
 
 int64_t milliseconds(double seconds) { return std::llround(seconds * 1000); }
 
 std::vector<int64_t> ids_of(const std::vector<const Series*>& series) {
-  std::vector<int64_t> ids(series.size());
-  std::ranges::transform(series, ids.begin(), &Series::id);
-  return ids;
+  return {std::from_range, series | std::views::transform(&Series::id)};
 }
 
-/// The places of a page's events, newest first.
+/// Finds the cursors of a page's events, newest first.
 struct PageSearch {
   SQLite::Database& database;
   std::vector<int64_t> series;
@@ -45,7 +44,7 @@ struct PageSearch {
         since, end.milliseconds, end.id);
   }
 
-  /// Goes back through all events. Nothing if `steps` of them do not fill the page.
+  /// Scans all events, newest first. Nothing if `steps` of them do not fill the page.
   std::optional<std::vector<Cursor>> through_time(size_t steps) const {
     SQLite::Statement row(database,
                           "SELECT milliseconds, id, series FROM events INDEXED BY by_time WHERE " + in_time());
@@ -98,8 +97,8 @@ std::vector<Stored> EventHistory::page(const EventFilter& filter, std::optional<
                           static_cast<size_t>(limit)};
   if (search.series.empty()) return {};
 
-  // Time is the quicker way unless the events are rare. Trying it for as long as the other takes at most doubles the
-  // cost.
+  // Scanning by time is quicker unless matching events are rare. It is abandoned once it has taken as long as seeking
+  // by series would, so the cost at most doubles.
   const size_t steps = kStepsInASeek * (search.series.size() + search.limit);
   const bool promising = search.limit * reader->series_count() / search.series.size() < steps;
   std::optional<std::vector<Cursor>> places = promising ? search.through_time(steps) : std::nullopt;
@@ -144,7 +143,7 @@ std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter,
   for (const Series* series : reader->series(filter)) {
     std::vector<std::string> facets = series->facets;
     for (size_t i = 0; i < kFacets.size(); ++i) {
-      if (std::ranges::count(by, kFacets[i]) == 0) facets[i].clear();
+      if (!std::ranges::contains(by, kFacets[i])) facets[i].clear();
     }
     groups[facets].push_back(series->id);
   }

@@ -27,7 +27,7 @@ std::vector<const StoreReader::Series*> StoreReader::series(const EventFilter& f
     const auto wanted = filter.values.find(kFacets[facet]);
     if (wanted == filter.values.end()) continue;
     std::erase_if(passing,
-                  [&](const Series* one) { return std::ranges::count(wanted->second, one->facets[facet]) == 0; });
+                  [&](const Series* one) { return !std::ranges::contains(wanted->second, one->facets[facet]); });
   }
   return passing;
 }

@@ -8,7 +8,7 @@
 namespace stillwatch::service {
 namespace {
 
-/// With fewer, a slower backbone would win by one lucky frame, and then cost its time all day.
+/// With fewer labels, a slower backbone could win by one lucky frame, and then slow down every later one.
 constexpr int kLabelsToCompareBackbones = 100;
 
 std::vector<scene::Lesson> lessons_after(int id, const Fitting& fitting) {
@@ -37,7 +37,7 @@ LabelSet::Model report_of(const scene::Model& model) {
 
 }  // namespace
 
-Fitted train_course(const Fitting& fitting) {
+Fitted train_model(const Fitting& fitting) {
   scene::Lessons lessons(lessons_after(0, fitting), reading_of(fitting));
   scene::TrainOptions options;
   if (fitting.label_set.labels() < kLabelsToCompareBackbones) options.backbones.resize(1);
@@ -53,7 +53,7 @@ Fitted train_course(const Fitting& fitting) {
   return fitted;
 }
 
-Fitted refeed_course(const Fitting& fitting) {
+Fitted refeed_model(const Fitting& fitting) {
   const int id = fitting.label_set.current->id;
   std::vector<scene::Lesson> lessons = lessons_after(id, fitting);
   if (lessons.empty()) return {.outcome = fit::Refeed::Outcome::not_needed};

@@ -4,11 +4,11 @@
 #include "stillwatch/scene/model.h"
 #include "stillwatch/service/teaching/label_set.h"
 
-// Turns a course's labels into a model, by the same code as `stillwatch train` and `stillwatch refeed`.
+// Turns a LabelSet into a model, by the same code as `stillwatch train` and `stillwatch refeed`.
 namespace stillwatch::service {
 
-/// The files of one camera's course.
-struct CourseFolder {
+/// The files of one camera's LabelSet, with its frames and models.
+struct LabelSetFolder {
   std::filesystem::path path;
 
   std::filesystem::path label_set() const { return path / "course.json"; }
@@ -18,9 +18,9 @@ struct CourseFolder {
 
 struct Fitting {
   const LabelSet& label_set;
-  CourseFolder folder;
+  LabelSetFolder folder;
   std::vector<Region> privacy;
-  nets::RuntimeOptions runtime;  ///< Its progress hears of all the work.
+  nets::RuntimeOptions runtime;  ///< Its progress callback reports all the work.
 };
 
 struct Fitted {
@@ -32,8 +32,8 @@ struct Fitted {
 /// Each state needs so many labelled frames, or none could be held out.
 inline constexpr int kLeastLabels = 3;
 
-Fitted train_course(const Fitting& fitting);
-/// Scores the model in use on the labels that it does not know, and retrains it if it gets any wrong.
-Fitted refeed_course(const Fitting& fitting);
+Fitted train_model(const Fitting& fitting);
+/// Scores the model in use on the labels added since it was trained, and retrains it if it gets any wrong.
+Fitted refeed_model(const Fitting& fitting);
 
 }  // namespace stillwatch::service

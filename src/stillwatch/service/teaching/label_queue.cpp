@@ -8,12 +8,12 @@
 
 namespace stillwatch::service {
 
-Verdict verdict_on(const scene::FramePair& pair, const pipeline::SceneModel& scene) {
+StatePrediction predict_state(const scene::FramePair& pair, const pipeline::SceneModel& scene) {
   const scene::Reading reading = scene::Classifier(scene.model, scene.backbone).read(pair);
   return {scene.model->name_of(reading.own.state), reading.own.confidence()};
 }
 
-void LabelQueue::follow(const LabelSet& label_set, const CourseFolder& folder) {
+void LabelQueue::follow(const LabelSet& label_set, const LabelSetFolder& folder) {
   queue_.reset();
   std::map<int, cv::Mat> known = std::exchange(sketches_, {});
   for (const LabelSet::Frame& frame : label_set.frames) {
@@ -25,12 +25,12 @@ void LabelQueue::follow(const LabelSet& label_set, const CourseFolder& folder) {
       spdlog::debug("left out: {}", error.what());
     }
   }
-  std::erase_if(verdicts_, [&](const auto& entry) { return !sketches_.contains(entry.first); });
+  std::erase_if(predictions_, [&](const auto& entry) { return !sketches_.contains(entry.first); });
 }
 
-std::optional<int> LabelQueue::unjudged(const LabelSet& label_set) const {
+std::optional<int> LabelQueue::unclassified(const LabelSet& label_set) const {
   for (const LabelSet::Frame& frame : label_set.frames) {
-    if (frame.state.empty() && sketches_.contains(frame.id) && !verdicts_.contains(frame.id)) return frame.id;
+    if (frame.state.empty() && sketches_.contains(frame.id) && !predictions_.contains(frame.id)) return frame.id;
   }
   return std::nullopt;
 }
@@ -39,7 +39,7 @@ LabelQueue::Parts LabelQueue::parts_of(const LabelSet& label_set) const {
   Parts parts;
   for (const LabelSet::Frame& frame : label_set.frames) {
     if (!sketches_.contains(frame.id)) continue;
-    const float doubt = verdicts_.contains(frame.id) ? 1 - verdicts_.at(frame.id).confidence : 1;
+    const float doubt = predictions_.contains(frame.id) ? 1 - predictions_.at(frame.id).confidence : 1;
     (frame.state.empty() ? parts.waiting : parts.labelled).push_back({sketches_.at(frame.id), doubt});
     if (frame.state.empty()) parts.waiting_ids.push_back(frame.id);
   }
@@ -57,9 +57,9 @@ std::vector<int> LabelQueue::queue(const LabelSet& label_set) const {
   if (queue_) return *queue_;
   const Parts parts = parts_of(label_set);
   std::vector<size_t> order = varied_order(parts.waiting, parts.labelled);
-  // By whole per cents, so that among frames that it is sure of variety still decides.
+  // Uncertainty is rounded to whole per cents, so that diversity still orders the frames that the model is sure of.
   std::ranges::stable_sort(order, {}, [&](size_t i) {
-    return std::pair(!verdicts_.contains(parts.waiting_ids[i]), -std::lround(100 * parts.waiting[i].doubt));
+    return std::pair(!predictions_.contains(parts.waiting_ids[i]), -std::lround(100 * parts.waiting[i].doubt));
   });
   std::vector<int> ids(order.size());
   std::ranges::transform(order, ids.begin(), [&](size_t i) { return parts.waiting_ids[i]; });

@@ -6,33 +6,34 @@
 
 namespace stillwatch::service {
 
-/// What a model makes of a frame by itself.
-struct Verdict {
+/// A model's prediction for one frame, without smoothing over time.
+struct StatePrediction {
   std::string state;
   float confidence = 0;
 };
 
-Verdict verdict_on(const scene::FramePair& pair, const pipeline::SceneModel& scene);
+StatePrediction predict_state(const scene::FramePair& pair, const pipeline::SceneModel& scene);
 
-/// What is known of a course's frames without being stored: how they look, and what the model in use makes of them.
+/// Active learning: decides which unlabelled frames to keep, and which to ask about first. It holds each frame's sketch
+/// and the current model's prediction, in memory only.
 class LabelQueue {
  public:
-  /// So many frames wait for a label.
+  /// The most frames that wait for a label.
   static constexpr size_t kWaiting = 60;
 
-  /// Takes up the course's new frames, and forgets those that it has lost.
-  void follow(const LabelSet& label_set, const CourseFolder& folder);
+  /// Adds the label set's new frames, and drops those that are no longer in it.
+  void follow(const LabelSet& label_set, const LabelSetFolder& folder);
   /// Call follow() after either of these.
   void forget_sketches() { sketches_.clear(); }
-  void forget_verdicts() { verdicts_.clear(); }
+  void forget_predictions() { predictions_.clear(); }
 
-  const std::map<int, Verdict>& verdicts() const { return verdicts_; }
-  void set_verdict(int frame, Verdict verdict) {
-    verdicts_[frame] = std::move(verdict);
+  const std::map<int, StatePrediction>& predictions() const { return predictions_; }
+  void set_prediction(int frame, StatePrediction prediction) {
+    predictions_[frame] = std::move(prediction);
     queue_.reset();
   }
-  /// A waiting frame that has no verdict yet.
-  std::optional<int> unjudged(const LabelSet& label_set) const;
+  /// A waiting frame that has no prediction yet.
+  std::optional<int> unclassified(const LabelSet& label_set) const;
 
   /// Whether to keep a fresh frame, and in place of which, if there is no room.
   struct Admission {
@@ -40,7 +41,7 @@ class LabelQueue {
     std::optional<int> displaced;
   };
   Admission admit(const Sketch& fresh, const LabelSet& label_set) const;
-  /// The waiting frames, the most useful first: by variety, or with a model in use by its doubt.
+  /// The waiting frames, the most useful first: by diversity or, with a model in use, by its uncertainty.
   std::vector<int> queue(const LabelSet& label_set) const;
 
  private:
@@ -52,7 +53,7 @@ class LabelQueue {
   Parts parts_of(const LabelSet& label_set) const;
 
   std::map<int, cv::Mat> sketches_;
-  std::map<int, Verdict> verdicts_;
+  std::map<int, StatePrediction> predictions_;
   /// Kept until something changes, since it compares each waiting frame with each labelled one.
   mutable std::optional<std::vector<int>> queue_;
 };

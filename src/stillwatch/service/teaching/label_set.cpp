@@ -13,7 +13,7 @@ namespace stillwatch::service {
 namespace {
 
 constexpr int kVersion = 1;
-/// One for each digit key.
+/// The page labels frames with the keys 1 to 9.
 constexpr size_t kMaxStates = 9;
 constexpr int kMaxLabels = 1000;
 
@@ -81,7 +81,7 @@ void LabelSet::set_states(std::vector<std::string> names, const std::map<std::st
 void LabelSet::label(int frame, const std::string& state) {
   const auto found = std::ranges::find(frames, frame, &Frame::id);
   require(found != frames.end(), "there is no frame {}", frame);
-  require(state.empty() || std::ranges::count(states, state) > 0, "there is no state \"{}\"", state);
+  require(state.empty() || std::ranges::contains(states, state), "there is no state \"{}\"", state);
   require(state.empty() || !found->state.empty() || labels() < kMaxLabels,
           "a camera keeps at most {} labelled frames: remove some first", kMaxLabels);
   found->state = state;

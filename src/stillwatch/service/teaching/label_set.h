@@ -11,8 +11,8 @@
 
 namespace stillwatch::service {
 
-/// All that one camera is being taught, short of the pictures and the models themselves. Frames, labels and models take
-/// their numbers from one count, so the numbers also say what came first.
+/// One camera's scene states, labels and models, without the pictures and the weights. Frames, labels and models take
+/// their ids from one counter, so the ids also give their order in time.
 struct LabelSet {
   struct Frame {
     int id = 0;
@@ -22,7 +22,7 @@ struct LabelSet {
   };
 
   struct Model {
-    int id = 0;  ///< It knows of the labels with lower numbers.
+    int id = 0;  ///< It was trained on the labels with lower ids.
     double time = 0;
     std::vector<std::string> states;
     std::string backbone;

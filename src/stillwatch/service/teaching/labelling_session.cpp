@@ -12,10 +12,10 @@ namespace stillwatch::service {
 namespace fs = std::filesystem;
 namespace {
 
-/// A new model judges so many waiting frames for each look of the camera.
-constexpr int kJudgedAtOnce = 8;
+/// How many waiting frames a new model classifies for each look of the camera.
+constexpr int kClassifiedAtOnce = 8;
 
-std::set<fs::path> files_of(const LabelSet& label_set, const CourseFolder& folder) {
+std::set<fs::path> files_of(const LabelSet& label_set, const LabelSetFolder& folder) {
   std::set<fs::path> files;
   for (const LabelSet::Frame& frame : label_set.frames) files.insert(folder.frame(frame.id));
   for (const auto& model : {label_set.candidate, label_set.current, label_set.previous}) {
@@ -45,7 +45,7 @@ bool LabellingSession::is_gathering() const {
 
 LabellingSession::Status LabellingSession::status() const {
   const std::lock_guard lock(mutex_);
-  return {label_set_, queue_.queue(label_set_), queue_.verdicts(), job_, problem_};
+  return {label_set_, queue_.queue(label_set_), queue_.predictions(), job_, problem_};
 }
 
 std::shared_ptr<const image::Picture> LabellingSession::picture(int frame) const {
@@ -63,7 +63,7 @@ void LabellingSession::see(const FrameObserver::Look& look) {
   if (look.first) sampler_ = scene::FramePairSampler({}, look.frame.time);
   try {
     if (const std::optional<scene::FramePair> pair = sampler_.add(look.frame)) gather(*pair, look.state);
-    judge_waiting();
+    classify_waiting();
   } catch (const Error& error) {
     const std::lock_guard lock(mutex_);
     problem_ = error.what();
@@ -86,23 +86,24 @@ void LabellingSession::gather(const scene::FramePair& pair, const CameraState& s
   problem_.clear();
 }
 
-void LabellingSession::judge_waiting() {
-  for (int i = 0; i < kJudgedAtOnce; ++i) {
+void LabellingSession::classify_waiting() {
+  for (int i = 0; i < kClassifiedAtOnce; ++i) {
     std::unique_lock lock(mutex_);
-    const std::optional<int> frame = queue_.unjudged(label_set_);
+    const std::optional<int> frame = queue_.unclassified(label_set_);
     const int model = id_in_use(label_set_);
     const std::shared_ptr<const CameraPlan> now = plan();
     if (!frame || !now->setup.scene_is_taught) return;
     lock.unlock();
-    Verdict verdict{scene::kUnknown};
+    StatePrediction prediction{scene::kUnknown};
     try {
       const bool motion = now->setup.scene->model->heads.uses_motion();
-      verdict = verdict_on(read_frame(folder_.frame(*frame), now->config.layout.privacy, motion), *now->setup.scene);
+      prediction =
+          predict_state(read_frame(folder_.frame(*frame), now->config.layout.privacy, motion), *now->setup.scene);
     } catch (const InputError& error) {
       spdlog::debug("not judged: {}", error.what());
     }
     lock.lock();
-    if (id_in_use(label_set_) == model) queue_.set_verdict(*frame, verdict);
+    if (id_in_use(label_set_) == model) queue_.set_prediction(*frame, prediction);
   }
 }
 
@@ -151,7 +152,7 @@ void LabellingSession::label_present(const std::string& state) {
 }
 
 void LabellingSession::refeed_if_wrong(int frame, const std::string& state) {
-  const bool was_right = queue_.verdicts().contains(frame) && queue_.verdicts().at(frame).state == state;
+  const bool was_right = queue_.predictions().contains(frame) && queue_.predictions().at(frame).state == state;
   if (!state.empty() && !was_right && label_set_.can_refeed()) start(Work::refeed);
 }
 
@@ -203,7 +204,7 @@ void LabellingSession::commit(LabelSet label_set) {
     if (!kept.contains(file)) fs::remove(file, ignored);
   }
   label_set_ = std::move(label_set);
-  if (switches) queue_.forget_verdicts();
+  if (switches) queue_.forget_predictions();
   queue_.follow(label_set_, folder_);
 }
 
@@ -254,7 +255,7 @@ fit::Refeed::Outcome LabellingSession::carry_out(Work work, const Progress& prog
   lock.unlock();
   Fitting fitting{begun, folder_, plan()->config.layout.privacy, runtime_};
   fitting.runtime.progress = progress;
-  Fitted fitted = work == Work::train ? train_course(fitting) : refeed_course(fitting);
+  Fitted fitted = work == Work::train ? train_model(fitting) : refeed_model(fitting);
   if (!fitted.model) return fitted.outcome;
 
   lock.lock();

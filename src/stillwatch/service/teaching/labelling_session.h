@@ -25,7 +25,7 @@ class LabellingSession {
   struct Status {
     LabelSet label_set;
     std::vector<int> queue;  ///< See LabelQueue.
-    std::map<int, Verdict> verdicts;
+    std::map<int, StatePrediction> predictions;
     std::optional<Job> job;  ///< The newest.
     std::string problem;     ///< Why frames cannot be gathered.
   };
@@ -34,7 +34,7 @@ class LabellingSession {
 
   bool is_gathering() const;
   Status status() const;
-  /// As it may be shown. Null if there is no such frame.
+  /// With the privacy masks applied. Null if there is no such frame.
   std::shared_ptr<const image::Picture> picture(int frame) const;
 
   /// For one thread only.
@@ -53,13 +53,14 @@ class LabellingSession {
   /// Starts to train a candidate on all labels.
   void train();
   void adopt_candidate();
-  /// Swaps the model in use and the previous one. Before the first taught model comes the configuration's, or none.
+  /// Swaps the model in use and the previous one. The one before the first taught model is the configuration's, or
+  /// none.
   void restore();
 
  private:
   std::shared_ptr<const CameraPlan> plan() const;
   void gather(const scene::FramePair& pair, const CameraState& state);
-  void judge_waiting();
+  void classify_waiting();
   void run(const std::stop_token& stop);
   fit::Refeed::Outcome carry_out(Work work, const Progress& progress);
 
@@ -70,7 +71,7 @@ class LabellingSession {
   void refeed_if_wrong(int frame, const std::string& state);
 
   const std::string camera_;
-  const CourseFolder folder_;
+  const LabelSetFolder folder_;
   const std::filesystem::path installed_;
   Site& site_;
   const nets::RuntimeOptions runtime_;

@@ -4,12 +4,12 @@
 
 namespace stillwatch::service {
 
-/// The cameras' teachers, and the thread that brings them frames.
+/// Each camera's LabellingSession, and the thread that brings them frames.
 class Teaching {
  public:
   Teaching(std::filesystem::path data, Site& site, nets::RuntimeOptions runtime);
 
-  /// Throws if the camera's course cannot be read. The camera is watched all the same.
+  /// Throws if the camera's label set cannot be read. The camera is watched all the same.
   LabellingSession& session_of(const std::string& camera);
 
  private:
@@ -20,7 +20,7 @@ class Teaching {
   const nets::RuntimeOptions runtime_;
   std::mutex mutex_;
   std::map<std::string, LabellingSession> sessions_;
-  std::set<std::string> unreadable_;  ///< The onlooker's own.
+  std::set<std::string> unreadable_;  ///< Used only by the observer's thread.
   FrameObserver observer_;
 };
 

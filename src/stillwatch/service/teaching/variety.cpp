@@ -12,7 +12,7 @@ constexpr Size kSketch{16, 16};
 constexpr double kFar = 1e6;
 constexpr double kClearlyMore = 1.25;
 
-/// To the nearest of the others, which may hold the sketch itself.
+/// The distance to the nearest of `others`, skipping the sketch itself.
 double distance_to(std::span<const Sketch> others, const Sketch& sketch) {
   double nearest = kFar;
   for (const Sketch& other : others) {
