@@ -64,7 +64,7 @@ std::string discovery_payload(const CameraPlan& camera, const Topics& topics, co
   add_seen("objects", "sensor", "Objects", "value_json.objects", {{"state_class", "measurement"}});
   add_seen("occupied", "binary_sensor", "Occupied", "'ON' if value_json.objects else 'OFF'",
            {{"device_class", "occupancy"}});
-  if (camera.scene) add_seen("scene", "sensor", "Scene", "value_json.scene", Json::object());
+  if (camera.setup.scene) add_seen("scene", "sensor", "Scene", "value_json.scene", Json::object());
   for (const events::Zone& zone : camera.config.layout.zones) {
     add_seen("zone_" + id_of(zone.name), "sensor", zone.name, std::format("value_json.zones['{}']", id_of(zone.name)),
              {{"state_class", "measurement"}});
@@ -76,7 +76,7 @@ std::string discovery_payload(const CameraPlan& camera, const Topics& topics, co
     }
   }
   Json rules = Json::array();
-  for (const events::Rule& rule : camera.rules) {
+  for (const events::Rule& rule : camera.setup.rules) {
     if (rule.covers(camera.config.settings.name)) rules.push_back(rule.name);
   }
   if (!rules.empty()) add("alarm", "event", "Alarm", {{"state_topic", topics.alarm}, {"event_types", rules}});
