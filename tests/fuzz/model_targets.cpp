@@ -90,7 +90,7 @@ void write_learned(const Path& path) {
 
 void read_learned(const Path& path) {
   const distill::Learned learned = distill::Learned::load(path);
-  agreement_on(learned.lessons, learned.student);
+  agreement_on(learned.samples, learned.student);
 }
 
 void write_ranges(const Path& path) {

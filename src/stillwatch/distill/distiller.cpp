@@ -36,13 +36,13 @@ config::Fields LearningOptions::fields() {
       {"quality", &quality, "Q: the agreement under which the large detector takes over", config::Range::from(0, 1)}};
 }
 
-Distiller::Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons,
+Distiller::Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels samples,
                      Listener listener, Saver saver)
     : options_(options),
       listener_(std::move(listener)),
       saver_(std::move(saver)),
       student_(std::move(student)),
-      samples_(std::move(lessons)) {
+      samples_(std::move(samples)) {
   options.check();
   if (options.only_gather) audit_at_ = 0;
 }
@@ -66,7 +66,7 @@ void Distiller::take(PseudoLabelledFrame sample, double time, bool checked) {
   const bool follows_objects = !samples_.empty() && !samples_.back()->objects.empty();
   if (sample.changes.patches.empty() || (sample.objects.empty() && !sample.hard && !follows_objects)) return;
   if (!sample.objects.empty()) since_fit_.seconds += std::min(gap, 1.0);
-  ++since_fit_.lessons;
+  ++since_fit_.samples;
   since_fit_.objects += static_cast<int>(sample.objects.size());
   samples_.push_back(std::make_shared<const PseudoLabelledFrame>(std::move(sample)));
   if (fitting_) held_out_.push_back(samples_.back());
@@ -130,7 +130,7 @@ void Distiller::start_fitting_if_due(double time) {
   notify(time, std::format("fitting a student to {} frames", samples_.size()));
   fitting_.emplace(samples_, kRounds * std::min(backoff, 3));
   // What the camera sees now must outweigh the earlier samples, where the two disagree.
-  const auto recent = std::min<ptrdiff_t>(since_fit_.lessons, std::ssize(samples_));
+  const auto recent = std::min<ptrdiff_t>(since_fit_.samples, std::ssize(samples_));
   for (ptrdiff_t weight = recent; recent > 0 && weight < std::ssize(samples_) - recent; weight += recent)
     fitting_->add({samples_.end() - recent, samples_.end()});
   ++fits_;

@@ -22,7 +22,7 @@ class Distiller {
   using Saver = std::function<void(const Student&, const PseudoLabels&)>;
 
   /// Like a new student, a stored `student` must pass audits before it answers.
-  Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels lessons,
+  Distiller(const LearningOptions& options, std::optional<Student> student, PseudoLabels samples,
             Listener listener = {}, Saver saver = {});
 
   /// Null while the teacher answers.
@@ -40,7 +40,7 @@ class Distiller {
   /// Continues any fitting, and returns what that leaves of the `budget`, in cores.
   double continue_fitting(double time, double budget, ThreadPool& pool);
 
-  const PseudoLabels& lessons() const { return samples_; }
+  const PseudoLabels& samples() const { return samples_; }
   LearningStatus status() const;
 
  private:
@@ -68,7 +68,7 @@ class Distiller {
   std::optional<float> object_size_;
   /// Since the last fit began or the student last answered: objects, and seconds in which there were some.
   struct {
-    int lessons = 0;
+    int samples = 0;
     int objects = 0;
     double seconds = 0;
   } since_fit_;

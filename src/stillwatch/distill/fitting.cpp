@@ -41,10 +41,10 @@ float loss_of(const Target& target, std::span<const float> outputs, std::span<fl
                            gradient.subspan(Student::kFirstLabel));
 }
 
-Student untrained_student(const PseudoLabels& lessons) {
+Student untrained_student(const PseudoLabels& samples) {
   std::map<std::string, int> counts;
   std::vector<Box> boxes;
-  for (const auto& sample : lessons) {
+  for (const auto& sample : samples) {
     for (const Object& object : sample->objects) {
       ++counts[*object.label];
       boxes.push_back(object.box.rescaled(sample->changes.size, {1, 1}));
@@ -70,12 +70,12 @@ struct Fitting::Batch {
   std::vector<Target> targets;
 };
 
-Fitting::Fitting(const PseudoLabels& lessons, int rounds) : student_(untrained_student(lessons)), rounds_(rounds) {
-  add(lessons);
+Fitting::Fitting(const PseudoLabels& samples, int rounds) : student_(untrained_student(samples)), rounds_(rounds) {
+  add(samples);
 }
 
-void Fitting::add(const PseudoLabels& lessons) {
-  for (const auto& sample : lessons) samples_.insert(samples_.end(), sample->hard ? 2 : 1, sample);
+void Fitting::add(const PseudoLabels& samples) {
+  for (const auto& sample : samples) samples_.insert(samples_.end(), sample->hard ? 2 : 1, sample);
 }
 
 Box Fitting::jittered(const Box& box, float amount) {

@@ -16,11 +16,11 @@ class Fitting {
   static constexpr double kRoundSeconds = 0.03;
 
   /// The samples must hold an object.
-  Fitting(const PseudoLabels& lessons, int rounds);
+  Fitting(const PseudoLabels& samples, int rounds);
 
   void run_round(ThreadPool& pool);
   /// Lets the rounds that are left draw on these samples too. A label that is new in them is not learned.
-  void add(const PseudoLabels& lessons);
+  void add(const PseudoLabels& samples);
 
   int rounds_done() const { return round_; }
   bool done() const { return round_ >= rounds_; }

@@ -108,7 +108,7 @@ Learned Learned::load(const std::filesystem::path& path) {
   for (int i = 0; i < student.head.outputs() - Student::kFirstLabel; ++i)
     student.labels.push_back(file.text(std::format("label.{}", i)));
   for (int i = 0; file.has(std::format("lesson.{}.layout", i)); ++i)
-    learned.lessons.push_back(std::make_shared<PseudoLabelledFrame>(load_sample(file, std::format("lesson.{}", i))));
+    learned.samples.push_back(std::make_shared<PseudoLabelledFrame>(load_sample(file, std::format("lesson.{}", i))));
   return learned;
 }
 
@@ -125,7 +125,7 @@ void Learned::save(const std::filesystem::path& path) const {
   for (const auto& [i, label] : std::views::enumerate(student.labels)) file.set_text(std::format("label.{}", i), label);
   save_boxes(file, "shapes", student.shapes.examples());
   student.head.save(file, "head");
-  PseudoLabels kept = lessons;
+  PseudoLabels kept = samples;
   thin_out(kept, kMostStoredBytes);
   for (size_t i = 0; i < kept.size(); ++i) save_sample(file, std::format("lesson.{}", i), *kept[i]);
   file.write(path);

@@ -15,7 +15,7 @@ struct Learned {
   /// Its name, family and labels.
   detect::DetectorOptions teacher;
   /// Replayed beside new samples in later fits. A file keeps a few megabytes of them.
-  PseudoLabels lessons;
+  PseudoLabels samples;
 
   static Learned load(const std::filesystem::path& path);
   void save(const std::filesystem::path& path) const;

@@ -41,7 +41,7 @@ struct LearningStatus {
   bool fitting = false;
   /// Of the latest audits, once there have been enough.
   std::optional<double> agreement;
-  int lessons = 0;
+  int samples = 0;
 };
 
 }  // namespace stillwatch::distill

@@ -54,24 +54,24 @@ void hide_masked(PseudoLabelledFrame& sample, const std::vector<Region>& masks) 
   });
 }
 
-int count_objects(std::span<const PseudoLabels::value_type> lessons) {
+int count_objects(std::span<const PseudoLabels::value_type> samples) {
   size_t count = 0;
-  for (const auto& sample : lessons) count += sample->objects.size();
+  for (const auto& sample : samples) count += sample->objects.size();
   return static_cast<int>(count);
 }
 
-size_t count_bytes(const PseudoLabels& lessons) {
+size_t count_bytes(const PseudoLabels& samples) {
   size_t bytes = 0;
-  for (const auto& sample : lessons) bytes += bytes_of(*sample);
+  for (const auto& sample : samples) bytes += bytes_of(*sample);
   return bytes;
 }
 
-void thin_out(PseudoLabels& lessons, size_t most_bytes) {
-  size_t bytes = count_bytes(lessons);
-  for (size_t next = 1; bytes > most_bytes && lessons.size() > 1; ++next) {
-    if (next >= lessons.size()) next = 1;
-    bytes -= bytes_of(*lessons[next]);
-    lessons.erase(lessons.begin() + static_cast<std::ptrdiff_t>(next));
+void thin_out(PseudoLabels& samples, size_t most_bytes) {
+  size_t bytes = count_bytes(samples);
+  for (size_t next = 1; bytes > most_bytes && samples.size() > 1; ++next) {
+    if (next >= samples.size()) next = 1;
+    bytes -= bytes_of(*samples[next]);
+    samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(next));
   }
 }
 
@@ -100,9 +100,9 @@ Agreement agreement_on(const PseudoLabelledFrame& sample, const Student& student
   return agreement;
 }
 
-Agreement agreement_on(const PseudoLabels& lessons, const Student& student) {
+Agreement agreement_on(const PseudoLabels& samples, const Student& student) {
   Agreement total;
-  for (const auto& sample : lessons) total.add(agreement_on(*sample, student));
+  for (const auto& sample : samples) total.add(agreement_on(*sample, student));
   return total;
 }
 

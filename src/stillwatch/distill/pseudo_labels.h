@@ -36,12 +36,12 @@ PseudoLabelledFrame labels_from(const track::Tracks& tracks, const track::Motion
 /// Wipes what the masks cover, since samples are stored and a mask may be there for privacy.
 void hide_masked(PseudoLabelledFrame& sample, const std::vector<Region>& masks);
 
-int count_objects(std::span<const PseudoLabels::value_type> lessons);
-size_t count_bytes(const PseudoLabels& lessons);
+int count_objects(std::span<const PseudoLabels::value_type> samples);
+size_t count_bytes(const PseudoLabels& samples);
 /// Drops samples until the rest fit: every other one, oldest first, so that they still reach far back.
-void thin_out(PseudoLabels& lessons, size_t most_bytes);
+void thin_out(PseudoLabels& samples, size_t most_bytes);
 
 Agreement agreement_on(const PseudoLabelledFrame& sample, const Student& student);
-Agreement agreement_on(const PseudoLabels& lessons, const Student& student);
+Agreement agreement_on(const PseudoLabels& samples, const Student& student);
 
 }  // namespace stillwatch::distill

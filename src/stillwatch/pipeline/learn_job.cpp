@@ -22,7 +22,7 @@ constexpr int kMostRounds = 320;
 constexpr double kHeldOutShare = 0.2;
 constexpr double kRoundsBeforeScoring = 0.75;
 
-distill::PseudoLabels gather_lessons(const LearnJob& job, const std::vector<std::string>& videos,
+distill::PseudoLabels gather_samples(const LearnJob& job, const std::vector<std::string>& videos,
                                      const detect::DetectorOptions& teacher, ThreadPool& pool,
                                      const Progress& progress) {
   const locate::TrackingOptions tracking{.budget = job.budget};
@@ -57,7 +57,7 @@ distill::PseudoLabels gather_lessons(const LearnJob& job, const std::vector<std:
   BadInputs bad(videos.size());
   for (size_t i = 0; i < videos.size(); ++i) bad.attempt(i, [&] { watch(videos[i]); });
   bad.skip();
-  return distiller->lessons();
+  return distiller->samples();
 }
 
 }  // namespace
@@ -78,13 +78,13 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
     const AtomicFile writable(job.output);  // Better to find out now than after a minute's work.
   }
   ThreadPool pool(teacher.runtime.threads);
-  const distill::PseudoLabels lessons = gather_lessons(job, videos, teacher, pool, progress);
-  const int objects = distill::count_objects(lessons);
+  const distill::PseudoLabels samples = gather_samples(job, videos, teacher, pool, progress);
+  const int objects = distill::count_objects(samples);
 
-  auto split = lessons.end();
+  auto split = samples.end();
   for (int held = 0; held < kHeldOutShare * objects;) held += static_cast<int>((*--split)->objects.size());
-  const distill::PseudoLabels earlier(lessons.begin(), split);
-  const distill::PseudoLabels held_out(split, lessons.end());
+  const distill::PseudoLabels earlier(samples.begin(), split);
+  const distill::PseudoLabels held_out(split, samples.end());
   if (distill::count_objects(earlier) < kLeastObjects) {
     throw Error(
         "too little to learn from in {}: the detector named something moving only {} times; use longer or busier "
@@ -92,9 +92,9 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
         media::redacted(job.input), objects);
   }
 
-  LearnReport report{teacher.name, static_cast<int>(lessons.size()), {}, static_cast<int>(held_out.size())};
-  for (const auto& lesson : lessons) {
-    for (const Object& object : lesson->objects) ++report.boxes[*object.label];
+  LearnReport report{teacher.name, static_cast<int>(samples.size()), {}, static_cast<int>(held_out.size())};
+  for (const auto& sample : samples) {
+    for (const Object& object : sample->objects) ++report.boxes[*object.label];
   }
   const int rounds = std::clamp(2 * report.frames, kLeastRounds, kMostRounds);
   distill::Fitting fitting(earlier, rounds);
@@ -105,7 +105,7 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
     report.held_out = distill::agreement_on(held_out, fitting.student());
     fitting.add(held_out);
   }
-  distill::Learned{fitting.student(), teacher, lessons}.save(job.output);
+  distill::Learned{fitting.student(), teacher, samples}.save(job.output);
   return report;
 }
 

@@ -73,7 +73,7 @@ std::optional<Box> find_mover(const Track& track, const Box& expected, std::vect
   if (track.in_background) request.own_pixels = track.velocity ? cv::Mat() : motion.changed;
   const Point back = step_between(track.box, track.reference.box);
   for (const Box& other : others) request.hidden.push_back(other.moved(back.x, back.y));
-  return template_tracker.carry(request, motion, pool);
+  return template_tracker.find(request, motion, pool);
 }
 
 void follow_mover(Track& track, std::vector<Box> others, const Motion& motion, TemplateTracker& template_tracker,
@@ -114,7 +114,7 @@ void follow_parked(Track& track, const std::vector<Box>& others, const Motion& m
   const float in_place = correlation(track.reference, motion.grey(), track.box);
   if (stirred && in_place < 0.98F) {
     const std::optional<Box> found =
-        template_tracker.carry({track.reference, track.box, 0.6F, {}, others}, motion, pool);
+        template_tracker.find({track.reference, track.box, 0.6F, {}, others}, motion, pool);
     if (found && correlation(track.reference, motion.grey(), *found) >
                      std::max(in_place + 0.02F, others.empty() ? kSameLook : 0.8F)) {
       take_step(track, *found, motion);

@@ -59,7 +59,7 @@ struct Watched {
   measure::BoxScore score;
   std::vector<std::string> news;
   std::optional<Learned> kept;
-  PseudoLabels lessons;
+  PseudoLabels samples;
   /// The teacher's calls up to each frame.
   std::vector<int> calls;
 
@@ -71,9 +71,9 @@ Watched watch(const Scene& scene) {
   Watched watched;
   const auto distiller = std::make_shared<Distiller>(
       scene.options, scene.learned != nullptr ? std::optional(scene.learned->student) : std::nullopt,
-      scene.learned != nullptr ? scene.learned->lessons : PseudoLabels(),
+      scene.learned != nullptr ? scene.learned->samples : PseudoLabels(),
       [&](const std::string& news) { watched.news.push_back(news); },
-      [&](const Student& student, const PseudoLabels& lessons) { watched.kept = {student, {}, lessons}; });
+      [&](const Student& student, const PseudoLabels& samples) { watched.kept = {student, {}, samples}; });
   const auto teacher = std::make_shared<Teacher>();
   ThreadPool pool(scene.threads);
   StageTimes times;
@@ -88,7 +88,7 @@ Watched watch(const Scene& scene) {
     for (const auto& [actor, box] : yard.truth(frame)) truth.frames[frame].push_back({box, actor});
   }
   watched.score = measure::score_boxes(watched.results, truth);
-  watched.lessons = distiller->lessons();
+  watched.samples = distiller->samples();
   return watched;
 }
 
@@ -173,8 +173,8 @@ TEST(Student, LessonsHoldNothingOfAMaskedRegion) {
                                  .options = {.only_gather = true},
                                  .selection = {.masks = {Region::from_numbers(std::array{0.0F, 0.0F, 0.5F, 1.0F})}}});
   int masked_patches = 0;
-  for (const auto& lesson : watched.lessons) {
-    for (const Patch& patch : lesson->changes.patches) {
+  for (const auto& sample : watched.samples) {
+    for (const Patch& patch : sample->changes.patches) {
       const int columns = std::min(128 - patch.area.x, patch.area.width);
       if (columns <= 0) continue;
       ++masked_patches;
@@ -191,10 +191,10 @@ TEST(Student, MemoryStaysBoundedAndKeepsOldAndNewLessons) {
   for (int i = 0; i < 3000; ++i) {
     const Object object{{1.0F * i, 0, 10, 10}, Source::network, "car"};
     distiller.take({{{200, 200}, {{{0, 0, 200, 200}, pixels, pixels, pixels}}}, {object}}, i, true);
-    ASSERT_LE(count_bytes(distiller.lessons()), 24 << 20);
+    ASSERT_LE(count_bytes(distiller.samples()), 24 << 20);
   }
-  EXPECT_EQ(distiller.lessons().front()->objects[0].box.left, 0);
-  EXPECT_GE(distiller.lessons().back()->objects[0].box.left, 2998);
+  EXPECT_EQ(distiller.samples().front()->objects[0].box.left, 0);
+  EXPECT_GE(distiller.samples().back()->objects[0].box.left, 2998);
 }
 
 TEST(Student, AMirroredBoxIsDescribedAsItsMirrorImage) {
@@ -216,7 +216,7 @@ TEST(Student, AMirroredBoxIsDescribedAsItsMirrorImage) {
 TEST(Student, ADamagedFileIsRefusedOrHarmless) {
   const ScratchFolder folder;
   Learned small = *learned();
-  small.lessons = {small.lessons.back()};
+  small.samples = {small.samples.back()};
   small.save(folder / "whole");
   const std::string bytes = read_file(folder / "whole");
   fit::Random random(1);
@@ -229,7 +229,7 @@ TEST(Student, ADamagedFileIsRefusedOrHarmless) {
     write_file(folder / "damaged", damaged);
     const std::string error = error_of([&] {
       const Learned loaded = Learned::load(folder / "damaged");
-      agreement_on(loaded.lessons, loaded.student);
+      agreement_on(loaded.samples, loaded.student);
     });
     if (error == "no error") continue;
     EXPECT_THAT(error, HasSubstr("damaged"));

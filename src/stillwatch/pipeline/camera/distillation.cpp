@@ -30,16 +30,16 @@ std::shared_ptr<distill::Distiller> make_distiller(const std::string& name, cons
     keep_in.clear();
   }
   const auto log = [name](const std::string& news) { spdlog::info("{}: {}", name, news); };
-  const auto keep = [name, teacher, keep_in](const distill::Student& student, const distill::PseudoLabels& lessons) {
+  const auto keep = [name, teacher, keep_in](const distill::Student& student, const distill::PseudoLabels& samples) {
     try {
-      if (!keep_in.empty()) distill::Learned{student, teacher, lessons}.save(keep_in);
+      if (!keep_in.empty()) distill::Learned{student, teacher, samples}.save(keep_in);
     } catch (const Error& error) {
       spdlog::warn("{}: what it has learned is not kept: {}", name, error.what());
     }
   };
   if (learned == nullptr)
     return std::make_shared<distill::Distiller>(options, std::nullopt, distill::PseudoLabels(), log, keep);
-  return std::make_shared<distill::Distiller>(options, learned->student, learned->lessons, log, keep);
+  return std::make_shared<distill::Distiller>(options, learned->student, learned->samples, log, keep);
 }
 
 std::filesystem::path usual_learned_file(const std::string& name, const nets::RuntimeOptions& runtime) {

@@ -123,7 +123,7 @@ float correlation(const Template& reference, const cv::Mat& grey, const Box& box
 TemplateTracker::TemplateTracker()
     : flow_({.levels = 0, .winsize = 7, .iterations = 2, .poly_n = 3, .poly_sigma = 0.9}) {}
 
-std::optional<Box> TemplateTracker::carry(const Request& request, const Motion& now, ThreadPool& pool) {
+std::optional<Box> TemplateTracker::find(const Request& request, const Motion& now, ThreadPool& pool) {
   const Box& box = request.reference.box;
   const float scale =
       std::min({kObjectPixels / std::sqrt(box.area()), 4 * kObjectPixels / std::max(box.width, box.height), 2.0F});

@@ -39,7 +39,7 @@ class TemplateTracker {
   TemplateTracker();
 
   /// Nothing where no place fits clearly better than the others.
-  std::optional<Box> carry(const Request& request, const Motion& now, ThreadPool& pool);
+  std::optional<Box> find(const Request& request, const Motion& now, ThreadPool& pool);
 
  private:
   flow::Farneback flow_;
