@@ -24,7 +24,7 @@ class Teacher final : public DrumDetector {
  public:
   std::vector<Object> detect(const cv::Mat& rgb, float min_score) const override {
     std::vector<Object> objects = DrumDetector::detect(rgb, min_score);
-    for (Object& object : objects) object.label = size_of(object.box) > 100 ? "bus" : label;
+    for (Object& object : objects) object.label = track::size_of(object.box) > 100 ? "bus" : label;
     return objects;
   }
   std::string label = "car";

@@ -136,7 +136,7 @@ TEST_P(Kernels, DenseRowsKeepTheirOwnRanges) {
       expected[n] =
           std::max(std::inner_product(weights.begin(), weights.end(), input.row(r).begin(), filters.bias[n]), 0.0F);
     }
-    EXPECT_LT(relative_error({output.row(r).begin(), output.row(r).end()}, expected), 0.03) << r;
+    EXPECT_LT(relative_error({output.row(r).begin(), output.row(r).end()}, expected), 0.015) << r;
   }
 }
 

@@ -58,7 +58,7 @@ TEST(Network, EveryFormOfInt8AgreesWithFp32) {
   };
   const std::vector<float> expected = run(Form::fp32);
   for (const Form form : {Form::int8_standard, Form::int8_symmetric})
-    EXPECT_LT(relative_error(run(form), expected), 0.2);
+    EXPECT_LT(relative_error(run(form), expected), 0.145);  // They measure 0.122 and 0.132.
 }
 
 TEST(Network, AUsersEightBitWeightsDoNotSaturate) {
@@ -151,6 +151,9 @@ TEST_F(OwnFolder, CalibrationOnAPictureBringsInt8NearerOnIt) {
 
 TEST(Devices, WhatIsAbsentIsAnErrorAndWhatIsListedAgrees) {
   const std::vector<float> expected = last_output(Network({&mobilenet}, {}), mobilenet.usual_size);
+  const double int8_error =
+      relative_error(last_output(Network({&mobilenet}, {Precision::int8}), mobilenet.usual_size), expected);
+  EXPECT_LT(int8_error, 0.24);  // It measures 0.208.
   const std::vector<Target> listed = available_targets();
   EXPECT_THAT(listed, Contains(Target{Device::cpu, Precision::int8}));
   for (const Device device : {Device::cuda, Device::tensorrt, Device::dla}) {
@@ -159,7 +162,8 @@ TEST(Devices, WhatIsAbsentIsAnErrorAndWhatIsListedAgrees) {
       if (std::ranges::count(listed, Target{device, precision}) == 0) {
         EXPECT_THAT(error_of(run), HasSubstr(std::format(" on {}: ", name_of(device))));
       } else {
-        EXPECT_LT(relative_error(run(), expected), precision == Precision::int8 ? 0.6 : 0.05) << name_of(device);
+        EXPECT_LT(relative_error(run(), expected), precision == Precision::int8 ? 1.25 * int8_error : 0.05)
+            << name_of(device);
       }
     }
   }

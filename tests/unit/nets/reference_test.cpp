@@ -2,6 +2,8 @@
 #include <format>
 #include <fstream>
 #include <iterator>
+#include <map>
+#include <ranges>
 #include <sstream>
 
 #include "nets/fixtures.h"
@@ -35,7 +37,19 @@ std::vector<Expected> read_expected(const std::string& network) {
 struct Case {
   std::string network;
   Precision precision;
-  double tolerance;
+
+  /// For that line of the expected values.
+  double tolerance(size_t line) const {
+    // As measured with AVX2. MobileNet has few weights, and little to spare for rounding.
+    static const std::map<std::string, std::vector<double>> int8_errors = {
+        {"detr-resnet-50", {0.067, 0.198, 0.135, 0.086}}, {"dinov2", {0.125, 0.115}},
+        {"mobilenetv3", {0, 0.053, 0.243, 0.329}},        {"resnet18", {0.067, 0.159, 0.164, 0.175}},
+        {"resnet50", {0, 0.054, 0.110, 0.173}},           {"vgg16", {0.086, 0.125, 0.163, 0.197}}};
+    // Processors round the float layers differently, and DETR's attention magnifies that.
+    const double margin = network.starts_with("detr") ? 1.3 : 1.12;
+    if (precision == Precision::int8) return std::max(margin * int8_errors.at(network).at(line), 1e-4);
+    return precision == Precision::fp16 ? 0.02 : 1e-4;
+  }
 };
 
 class Reference : public testing::TestWithParam<Case> {};
@@ -52,24 +66,22 @@ TEST_P(Reference, Agrees) {
 
   Size size;
   std::vector<Tensor> outputs;
-  for (const Expected& expected : lines) {
+  for (const auto& [line, expected] : std::views::enumerate(lines)) {
     if (expected.size != size) outputs = network.run({{made_up_picture(expected.size).view()}}, kImageNet).at(0);
     size = expected.size;
     const Tensor& output = outputs.at(std::ranges::find(ports, expected.output, &Port::name) - ports.begin());
     ASSERT_EQ(output.values.size(), expected.count) << expected.output;
     std::vector<float> sampled;
     for (size_t i = 0; i < expected.count; i += expected.step) sampled.push_back(output.values[i]);
-    EXPECT_LT(relative_error(sampled, expected.values), tried.tolerance) << expected.output << " " << size.width;
+    EXPECT_LT(relative_error(sampled, expected.values), tried.tolerance(line)) << expected.output << " " << size.width;
   }
 }
 
 std::vector<Case> cases() {
   std::vector<Case> all;
   for (const BuiltIn& network : built_in_networks()) {
-    all.push_back({std::string(network.name), Precision::fp32, 1e-4});
-    all.push_back({std::string(network.name), Precision::fp16, 0.02});
-    // MobileNet has few weights, and little to spare for rounding.
-    all.push_back({std::string(network.name), Precision::int8, network.name == "mobilenetv3" ? 0.45 : 0.3});
+    for (const Precision precision : {Precision::fp32, Precision::fp16, Precision::int8})
+      all.push_back({std::string(network.name), precision});
   }
   return all;
 }
