@@ -35,7 +35,7 @@ void add_switch(CLI::App& app, const config::Field& field, T& value) {
   CLI::Option* first = add(is_on ? off_flag : on_flag, !is_on, field.help);
   if (!field.group.empty()) first->group(field.group);
   if (field.scope == config::Scope::none) return;
-  // A configuration file may have said the opposite.
+  // The flag for the default is needed too, to override a configuration file.
   add(is_on ? on_flag : off_flag, is_on, "The opposite")->excludes(first)->group(first->get_group());
 }
 

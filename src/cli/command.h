@@ -54,7 +54,8 @@ class Arguments {
   Option add(const std::string& name, T& value, const std::string& help);
   Option flag(const std::string& name, bool& value, const std::string& help);
 
-  /// A flag for each field. Those of a bool are --NAME and --no-NAME, as far as they can change anything.
+  /// A flag for each field. A bool gets whichever of --NAME and --no-NAME changes its default, and both if a
+  /// configuration file can set it.
   void add(const config::Fields& fields);
 
   /// --threads, which defaults to all cores.
@@ -64,9 +65,9 @@ class Arguments {
   /// --precision, --device, --models and --threads.
   void runtime(nets::RuntimeOptions& options);
 
-  /// All that were added.
+  /// The fields that were added.
   const config::Fields& fields() const { return fields_; }
-  /// Call the result while the command runs.
+  /// A function that gives the typed options. Call it only after parsing.
   std::function<TypedOptions()> typed() const;
 
  private:

@@ -47,7 +47,8 @@ std::vector<std::string> words_to_parse(int argc, char** argv) {
   return words;
 }
 
-/// A camera's URL that is typed where none belongs is quoted back as a file's name, or as an argument too many.
+/// Redacts the arguments in an error message, which may quote a misplaced camera URL as a file's name or as an extra
+/// argument.
 std::string without_passwords(std::string message, std::span<char*> arguments) {
   for (const std::string_view argument : arguments) {
     const std::string typed(argument.starts_with("--") ? argument.substr(argument.find('=') + 1) : argument);

@@ -48,7 +48,7 @@ void SceneArguments::declare_window(Arguments& arguments) {
 }
 
 double SceneArguments::quality() const {
-  require(quality_ >= 0 && quality_ <= 1, "--quality must be from 0 to 1, not {}", quality_);
+  require(quality_ >= 0 && quality_ <= 1, "--quality must be from 0 to 1, not {:.15g}", quality_);
   return quality_;
 }
 

@@ -11,8 +11,8 @@ namespace stillwatch::cli {
 extern const config::Values kVersion1LocateDefaults;
 extern const config::Values kVersion1ClassifyDefaults;
 
-/// The text that was digested, had that release been asked for the same. Where a default has changed since, it would
-/// have had to be typed. `fields` are the options as the command line left them.
+/// The text that release 0.1.0 would have digested for the same settings. An option whose default has changed since
+/// counts as typed. `fields` are the options as the command line left them.
 std::string version_1_settings(TypedOptions typed, const config::Fields& fields, const config::Values& defaults);
 
 }  // namespace stillwatch::cli

@@ -11,7 +11,7 @@ namespace {
 /// Those of `all` that are named among `words`.
 template <class T>
 std::vector<T> named(const std::vector<std::string>& words, std::vector<T> all) {
-  std::erase_if(all, [&](T value) { return std::ranges::count(words, name_of(value)) == 0; });
+  std::erase_if(all, [&](T value) { return !std::ranges::contains(words, name_of(value)); });
   return all;
 }
 
@@ -56,7 +56,7 @@ class BenchLocate final : public Command {
     options_.loading.runtime.progress = show_progress;
     for (const std::string& output : outputs_) {
       check_report_name(output);
-      const AtomicFile trial(output);  // So that a file that cannot be written costs no study.
+      const AtomicFile trial(output);  // Fails now, and not after the study, if it cannot be written.
     }
     const pipeline::LocateBench bench = pipeline::bench_locate(options_, show_progress);
     for (const std::string& output : outputs_) write_file(output, report_for(bench, output));

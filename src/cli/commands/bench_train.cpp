@@ -31,7 +31,7 @@ class BenchTrain final : public Command {
     if (!output_.empty()) scene_.check_output(output_);
     pipeline::TrainBenchJob job{scene_.data(), {scene_.method(), {}}, scene_.reading(), scene_.quality(), meter_};
     for (const std::string& name : backbones_) {
-      std::ranges::move(pipeline::backbones_named(name), std::back_inserter(job.training.backbones));
+      job.training.backbones.append_range(pipeline::backbones_named(name));
     }
     const pipeline::TrainBench bench = pipeline::run_bench(job);
     if (!output_.empty()) write_file(output_, extension == ".html" ? bench.html() : json_text(bench.json()) + '\n');

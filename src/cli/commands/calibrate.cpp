@@ -49,7 +49,7 @@ class Calibrate final : public Command {
     }
     {
       const AtomicFile writable(output_);
-    }  // Better to learn now than after a minute's work.
+    }  // Fails now, and not after a minute's work, if it cannot be written.
     const pipeline::CalibrationReport report = pipeline::calibrate(options_);
     nets::write_calibration(report.calibration, output_);
     const bool built_in_better = report.built_in.better_than(report.calibrated);

@@ -13,8 +13,8 @@
 namespace stillwatch::cli {
 namespace {
 
-/// Tells a person each change of state as it comes, and each input's verdict.
-class Narrator {
+/// Prints each change of state as it comes, and each input's verdict.
+class StatePrinter {
  public:
   void add(const pipeline::BatchInput& input, const std::string& name, const scene::Reading& reading,
            const scene::Model& model) {
@@ -66,15 +66,14 @@ class Classify final : public Command {
     }
 
     const bool json = wants_json(json_);
-    Narrator narrator;
+    StatePrinter printer;
     const auto sink = [&](const pipeline::BatchInput& input, const scene::Reading& result) {
       const std::string name = media::redacted(input.path);
       for (pipeline::ReadingsFile& file : files) file.add(name, result);
-      json ? print_line(pipeline::json_line(name, result, *job_.model))
-           : narrator.add(input, name, result, *job_.model);
+      json ? print_line(pipeline::json_line(name, result, *job_.model)) : printer.add(input, name, result, *job_.model);
     };
     const std::vector<std::string> failures = pipeline::run_job(job_, sink, show_progress);
-    narrator.finish();
+    printer.finish();
     for (pipeline::ReadingsFile& file : files) file.finish(failures.empty());
     pipeline::throw_if_any(failures);
   }

@@ -86,7 +86,7 @@ class Serve final : public Command {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     } else if (const auto event = feed.next(place, 0.1)) {
       const std::string line = (wants_json(json_) ? event->record : service::sentence_of(event->record)) + '\n';
-      std::ignore = write(STDOUT_FILENO, line.data(), line.size());  // A full disk under it must not end the watching.
+      std::ignore = write(STDOUT_FILENO, line.data(), line.size());  // A full disk must not stop the service.
     }
   }
 

@@ -25,9 +25,7 @@ std::string name_of(const pipeline::BenchRun& run, const pipeline::LocateBench& 
 }
 
 std::string shell_word(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("+,-./:=@_").find(c) != std::string_view::npos;
-  };
+  const auto plain = [](unsigned char c) { return std::isalnum(c) != 0 || std::string_view("+,-./:=@_").contains(c); };
   if (std::ranges::all_of(text, plain)) return text;
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
@@ -64,7 +62,7 @@ Json figures_of(const pipeline::BenchRun::Stage& stage, const pipeline::LocateBe
   return figures;
 }
 
-/// What only a whole run has, likewise.
+/// Likewise, the figures that only a whole run has.
 Json totals_of(const pipeline::BenchRun& run, const pipeline::LocateBench& bench) {
   const measure::BoxScore score = run.score.value_or(measure::BoxScore{});
   const auto scored = [&](double value) { return run.score ? Json(value) : Json(); };

@@ -16,7 +16,7 @@ namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
 namespace {
 
-/// Makes calls in the order of their inputs, however those are shared between threads.
+/// A reorder buffer: makes calls in the order of their inputs, whichever thread finishes first.
 class InOrder {
  public:
   void add(int input, std::function<void()> call) {
@@ -79,8 +79,8 @@ void Batch::stop_if_cancelled(const BatchInput& input) const {
   if (read_.cancelled && read_.cancelled() && !may_be_live(input)) throw Error("interrupted");
 }
 
-// An input to each core beats all cores on each input, but only as many lanes stay busy as there are inputs of the
-// largest one's size.
+// One input per core is faster than all cores on one input. But the largest input sets the total time, so lanes beyond
+// total size / largest size would sit idle.
 Lanes Batch::lanes(int threads, bool one_at_a_time) const {
   double total = 0;
   double largest = 1;

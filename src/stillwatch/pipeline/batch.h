@@ -20,7 +20,7 @@ struct BatchOptions {
   Shard shard;
   /// Gets a file of results for each input. Those that are done there are left out.
   std::filesystem::path folder;
-  /// For that folder. A job adds its own options.
+  /// What the results in that folder depend on. A job adds its own options.
   Settings settings;
 
   bool may_leave_out_inputs() const { return shard.count > 1 || !folder.empty(); }
@@ -30,9 +30,9 @@ struct BatchOptions {
 struct Lanes {
   /// Inputs that are worked on at once.
   int count = 1;
-  /// For a pool that they share. It counts one caller, and each further lane is one more.
+  /// The size of the thread pool that the lanes share. It includes one calling thread; the other lanes' are extra.
   int shared_threads = 1;
-  /// For the decoder of each.
+  /// For each lane's decoder.
   int own_threads = 1;
 };
 
@@ -55,7 +55,7 @@ class Batch {
     Progress progress;
     /// Takes a line for the input's file. Empty if there is no folder of results.
     std::function<void(const std::string&)> write;
-    /// Calls this after all that earlier inputs pass on, and never two at a time. With one lane, that is at once.
+    /// Runs its argument after the calls of all earlier inputs, and never two at a time. With one lane it runs at once.
     std::function<void(std::function<void()>)> pass_on;
   };
   /// An InputError from `work` does not stop the other inputs: the result has a line for each.

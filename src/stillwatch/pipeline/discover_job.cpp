@@ -2,6 +2,7 @@
 
 #include <format>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -19,7 +20,9 @@ constexpr double kSaveSeconds = 60;
 discover::Footage footage_of(const std::string& input, const LocateOptions& options) {
   std::error_code no_file;
   if (!std::filesystem::is_regular_file(input, no_file)) return footage_of_camera(media::redacted(input));
-  return footage_of_file(input, std::format("{} {} {}", options.read.start, options.read.end, options.detector.name));
+  // This text is hashed into a stored key, so 100000 must not become 1e+05.
+  return footage_of_file(
+      input, std::format("{:.15g} {:.15g} {}", options.read.start, options.read.end, options.detector.name));
 }
 
 /// Goes through inputs, and saves what is finished from time to time.
@@ -34,7 +37,7 @@ class Collector {
     discover::Gatherer gatherer(describer_);
     std::vector<discover::SeenTrack> tracks;
     const auto keep = [&](std::vector<discover::SeenTrack> ended) {
-      std::ranges::move(ended, std::back_inserter(tracks));
+      tracks.append_range(ended | std::views::as_rvalue);
     };
     const auto hand_over = [&] {
       turn.pass_on([this, gathered = Gathered{footage, std::exchange(tracks, {})}]() mutable {
@@ -46,7 +49,7 @@ class Collector {
     const bool is_camera = footage.path.empty();
     const auto look = [&](const Located& located, const image::Picture& picture) {
       keep(gatherer.add(located, picture));
-      // A file is added whole or not at all, so that it can be given again. A camera cannot.
+      // A file is added whole or not at all, since it can be given again. A camera's tracks are added as they end.
       if (is_camera && !tracks.empty()) hand_over();
     };
     const auto finish = [&] {

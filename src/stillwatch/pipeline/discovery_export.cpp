@@ -7,6 +7,7 @@
 #include <format>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
@@ -25,7 +26,7 @@ constexpr std::array<std::string_view, 2> kSplits = {"train", "val"};
 /// Across a longer gap, seeking is cheaper than decoding.
 constexpr double kSeekSeconds = 10;
 
-/// What becomes of a named track. An ignored one has no class, and stays in the pictures as background.
+/// A named track's class and split. An ignored one has no class, and stays in the pictures as background.
 struct Role {
   int id = 0;
   std::optional<int> category;
@@ -49,7 +50,7 @@ struct Plan {
 Plan plan_of(const Catalogue& catalogue, const ViewStore& views, double validation) {
   std::map<std::string, std::vector<Member>> named;
   for (const Group& group : catalogue.groups) {
-    if (group.name) std::ranges::copy(group.members, std::back_inserter(named[*group.name]));
+    if (group.name) named[*group.name].append_range(group.members);
   }
   Plan plan;
   for (auto& [name, members] : named) {
@@ -61,9 +62,7 @@ Plan plan_of(const Catalogue& catalogue, const ViewStore& views, double validati
     std::ranges::sort(members, {}, [](const Member& member) { return std::pair(member.footage, member.frame); });
     const auto held_out = static_cast<size_t>(std::ceil(validation * members.size() - 1e-9));
     const size_t trained = std::max<size_t>(members.size() - held_out, 1);
-    std::vector<int> ids(members.size());
-    std::ranges::transform(members, ids.begin(), &Member::id);
-    const std::map<int, SeenTrack> tracks = views.read(ids);
+    const std::map<int, SeenTrack> tracks = views.read({std::from_range, members | std::views::transform(&Member::id)});
     for (size_t i = 0; i < members.size(); ++i) {
       const Member& member = members[i];
       const int split = i < trained ? 0 : 1;

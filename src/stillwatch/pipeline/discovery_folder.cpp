@@ -24,17 +24,17 @@ constexpr FileFormat kModelFormat{"names model", 1};
 constexpr std::string_view kModelName = "names.model";
 constexpr size_t kTracksLearnedFromPart = 300;
 
-nets::FolderLock take_turn(const fs::path& folder, const Progress& progress = no_progress) {
+nets::FolderLock lock_folder(const fs::path& folder, const Progress& progress = no_progress) {
   return {folder,
           [&](std::string_view, double, double) { progress("waiting for another change to the groups", 0, 0); }};
 }
 
 /// The ids of the tracks that each name is learned from, by the name and the group that they were first in.
-using Lessons = std::map<std::pair<std::string, int>, std::vector<int>>;
+using TrainingIds = std::map<std::pair<std::string, int>, std::vector<int>>;
 
-Lessons lessons_in(const Catalogue& catalogue) {
-  Lessons moved;
-  Lessons grouped;
+TrainingIds training_ids_in(const Catalogue& catalogue) {
+  TrainingIds moved;
+  TrainingIds grouped;
   for (const Group& group : catalogue.groups) {
     for (const Member& member : group.members) {
       if (!group.name || member.placed == Placed::guessed) continue;
@@ -43,17 +43,17 @@ Lessons lessons_in(const Catalogue& catalogue) {
   }
   // Corrections come first, so that they are never the ones left out.
   for (const auto& [key, ids] : grouped) {
-    std::ranges::copy(spread_over(ids, kTracksLearnedFromPart), std::back_inserter(moved[key]));
+    moved[key].append_range(spread_over(ids, kTracksLearnedFromPart));
   }
   return moved;
 }
 
-std::shared_ptr<const Recogniser> learn(const Lessons& lessons, const ViewStore& views) {
+std::shared_ptr<const Recogniser> learn(const TrainingIds& training_ids, const ViewStore& views) {
   std::vector<int> wanted;
-  for (const auto& [key, ids] : lessons) wanted.insert(wanted.end(), ids.begin(), ids.end());
+  for (const auto& [key, ids] : training_ids) wanted.append_range(ids);
   const std::map<int, SeenTrack> tracks = views.read(wanted);
   std::vector<NamedTracks> groups;
-  for (const auto& [key, ids] : lessons) {
+  for (const auto& [key, ids] : training_ids) {
     groups.push_back({key.first});
     for (const int id : ids) groups.back().tracks.push_back(&tracks.at(id));
   }
@@ -73,8 +73,8 @@ std::optional<LearnedNames> stored_names(const fs::path& path, const std::string
 }
 
 /// Moves the waiting tracks that are recognised into their groups.
-void place_familiar(Catalogue& catalogue, const std::map<int, SeenTrack>& tracks, const Recogniser& recogniser,
-                    ThreadPool& pool, const Progress& progress) {
+void place_recognised(Catalogue& catalogue, const std::map<int, SeenTrack>& tracks, const Recogniser& recogniser,
+                      ThreadPool& pool, const Progress& progress) {
   if (recogniser.names().empty()) return;
   std::vector<std::optional<int>> names(catalogue.waiting.size());
   pool.for_each(static_cast<int>(names.size()), [&](int i) {
@@ -102,7 +102,7 @@ void place_familiar(Catalogue& catalogue, const std::map<int, SeenTrack>& tracks
 std::vector<Member> unsettled_in(const Catalogue& catalogue) {
   std::vector<Member> members = catalogue.waiting;
   for (const Group& group : catalogue.groups) {
-    if (!group.is_settled()) members.insert(members.end(), group.members.begin(), group.members.end());
+    if (!group.is_settled()) members.append_range(group.members);
   }
   std::ranges::sort(members, {}, &Member::id);
   return members;
@@ -111,7 +111,7 @@ std::vector<Member> unsettled_in(const Catalogue& catalogue) {
 }  // namespace
 
 void DiscoveryFolder::create() const {
-  const nets::FolderLock turn = take_turn(path_);
+  const nets::FolderLock lock = lock_folder(path_);
   if (fs::exists(groups_path())) return;
   if (fs::exists(sheet_path())) {
     throw Error("{} has an index.html but no groups.json: choose another folder, or empty this one", path_.string());
@@ -133,10 +133,10 @@ LearnedNames DiscoveryFolder::names() const {
 }
 
 LearnedNames DiscoveryFolder::names_for(const Catalogue& catalogue) const {
-  const Lessons lessons = lessons_in(catalogue);
-  const std::string digest = nets::checksum_of(std::format("{}", lessons));
+  const TrainingIds training_ids = training_ids_in(catalogue);
+  const std::string digest = nets::checksum_of(std::format("{}", training_ids));
   if (auto stored = stored_names(path_ / kModelName, "lessons", digest)) return *stored;
-  return {learn(lessons, views()), digest};
+  return {learn(training_ids, views()), digest};
 }
 
 void DiscoveryFolder::save(const Catalogue& catalogue) const {
@@ -158,7 +158,7 @@ void DiscoveryFolder::write_sheet(const Catalogue& catalogue) const {
 
 void DiscoveryFolder::add(std::span<const Gathered> gathered) const {
   create();
-  const nets::FolderLock turn = take_turn(path_);
+  const nets::FolderLock lock = lock_folder(path_);
   Catalogue changed = catalogue();
   std::map<std::string, int> footage_by_key;
   for (int i = 0; i < std::ssize(changed.footage); ++i) footage_by_key[changed.footage[i].key] = i;
@@ -193,7 +193,7 @@ Catalogue DiscoveryFolder::regroup(const GroupingOptions& options, ThreadPool& p
     std::vector<int> ids;
     for (const Member& member : unsettled_in(catalogue)) ids.push_back(member.id);
     const std::map<int, SeenTrack> seen = views().read(ids, progress);
-    place_familiar(catalogue, seen, *names_for(catalogue).recogniser, pool, progress);
+    place_recognised(catalogue, seen, *names_for(catalogue).recogniser, pool, progress);
 
     const std::vector<Member> members = unsettled_in(catalogue);
     std::vector<const SeenTrack*> tracks(members.size());
@@ -209,8 +209,8 @@ Catalogue DiscoveryFolder::regroup(const GroupingOptions& options, ThreadPool& p
 }
 
 Catalogue DiscoveryFolder::edit(const std::function<void(Catalogue&)>& change, const Progress& progress) const {
-  read_groups();  // Taking a turn would make a missing folder.
-  const nets::FolderLock turn = take_turn(path_, progress);
+  read_groups();  // Throws for a missing folder, which locking would create.
+  const nets::FolderLock lock = lock_folder(path_, progress);
   Catalogue changed = catalogue();
   change(changed);
   save(changed);

@@ -12,7 +12,7 @@
 
 namespace stillwatch::pipeline {
 
-/// A folder takes no more.
+/// The most tracks that one folder holds.
 inline constexpr int kMaxDiscoveredTracks = 200'000;
 
 /// Tracks of one file or camera, as a discover::Gatherer gives them.

@@ -11,6 +11,7 @@
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/batch/bad_inputs.h"
 #include "stillwatch/pipeline/formats/flow_files.h"
+#include "stillwatch/pipeline/frame_streams.h"
 
 namespace stillwatch::pipeline {
 
@@ -25,32 +26,32 @@ void run_job(const FlowJob& job, const std::function<void(const FlowPair&)>& sin
 
   int64_t pairs = 0;
   int64_t stills = 0;
-  const auto go_through = [&](size_t i) {
+  const auto process = [&](size_t i) {
     const std::string name = media::redacted(inputs[i]);
     ++stills;  // One that cannot be read keeps its number.
     media::Reader reader(inputs[i], job.read);
     if (!reader.is_still()) stills = 0;
     if (stills <= 1) farneback.restart();
-    while (const std::optional<image::Frame> frame = reader.next()) {
+    for (const image::Frame& frame : frames_of(reader)) {
       if (reader.is_still()) {
         progress("flow", i, inputs.size());
       } else if (!reader.is_live()) {
-        progress(name, frame->time, std::min(reader.duration(), job.read.end));
+        progress(name, frame.time, std::min(reader.duration(), job.read.end));
       }
-      const Size size = frame->picture->size();
+      const Size size = frame.picture->size();
       media::check_picture_size(name, size, limits::kFramePixels);
-      const cv::Mat grey = frame->picture->grey(size);
+      const cv::Mat grey = frame.picture->grey(size);
       const double start = wall_seconds();
       const flow::Field* field = farneback.next(flow::view_of(grey), pool);
       const double seconds = wall_seconds() - start;
       if (field == nullptr) continue;
       if (files) files->add(*field);
-      sink({++pairs, name, stills > 0 ? stills - 1 : frame->index, frame->time, size, statistics_of(*field), seconds});
+      sink({++pairs, name, stills > 0 ? stills - 1 : frame.index, frame.time, size, statistics_of(*field), seconds});
     }
   };
   BadInputs bad(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (bad.attempt(i, [&] { go_through(i); })) continue;
+    if (bad.attempt(i, [&] { process(i); })) continue;
     if (!media::is_still_name(inputs[i])) stills = 0;
     farneback.restart();
   }

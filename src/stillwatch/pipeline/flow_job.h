@@ -34,7 +34,7 @@ struct FlowPair {
   double time = 0;
   Size size;
   flow::Statistics statistics;
-  double seconds = 0;  ///< That the flow itself took.
+  double seconds = 0;  ///< Wall time of the flow alone.
 };
 
 /// Gives each pair to `sink`, in order. It goes on past inputs that cannot be read, logs them, and throws for the last.

@@ -10,6 +10,7 @@
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/batch/bad_inputs.h"
 #include "stillwatch/pipeline/camera/distillation.h"
+#include "stillwatch/pipeline/frame_streams.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -36,7 +37,7 @@ distill::PseudoLabels gather_samples(const LearnJob& job, const std::vector<std:
   const auto distiller = std::make_shared<distill::Distiller>(distill::LearningOptions{.only_gather = true},
                                                               std::nullopt, distill::PseudoLabels());
   std::shared_ptr<const detect::Detector> detector;
-  double latest = 0;  // The school's clock runs on from one video to the next.
+  double latest = 0;  // The distiller's clock runs on from one video to the next.
   const auto watch = [&](const std::string& video) {
     media::Reader reader(video, read);
     if (reader.is_still()) {
@@ -47,11 +48,11 @@ distill::PseudoLabels gather_samples(const LearnJob& job, const std::vector<std:
     const double began = detector ? std::floor(latest) + 1 : 0;
     if (!detector) detector = detect::load_detector(teacher);
     locate::TrackingMethod method(tracking, {}, {detector, pool, times}, distiller);
-    while (std::optional<image::Frame> frame = reader.next()) {
-      if (reader.is_live() && frame->time >= end) break;
-      progress("Labelling", frame->time - read.start, end - read.start);
-      latest = frame->time += began;
-      method.look(*frame, true);
+    for (image::Frame&& frame : frames_of(reader)) {
+      if (reader.is_live() && frame.time >= end) break;
+      progress("Labelling", frame.time - read.start, end - read.start);
+      latest = frame.time += began;
+      method.look(frame, true);
     }
   };
   BadInputs bad(videos.size());
@@ -75,7 +76,7 @@ LearnReport run_job(const LearnJob& job, const Progress& progress) {
     require(!std::filesystem::equivalent(used, job.output, ignored), "`output` would overwrite {}", used);
   }
   {
-    const AtomicFile writable(job.output);  // Better to find out now than after a minute's work.
+    const AtomicFile writable(job.output);  // Fails now, and not after a minute's work, if it cannot be written.
   }
   ThreadPool pool(teacher.runtime.threads);
   const distill::PseudoLabels samples = gather_samples(job, videos, teacher, pool, progress);

@@ -11,16 +11,17 @@
 
 namespace stillwatch::pipeline {
 
-/// The library's side of `stillwatch learn`.
+/// Offline knowledge distillation, the library's side of `stillwatch learn`: trains a small student detector on a
+/// teacher's pseudo-labels.
 struct LearnJob {
   /// A video, a folder of one camera's videos, or a camera. With no end set, a camera is watched for a minute.
   std::string input;
   std::filesystem::path output;
   /// Its rates and threads are set by the job.
   media::ReadOptions read;
-  /// A learned file stands for its own teacher.
+  /// If it names a learned file, the teacher of that file is used.
   detect::DetectorOptions teacher;
-  /// The most cores that the teacher may use, against the footage's own time.
+  /// The most CPU seconds that the teacher may use on a second of footage.
   double budget = 0.4;
   double quality = distill::LearningOptions().quality;
 };
@@ -35,7 +36,7 @@ struct LearnReport {
   distill::Agreement held_out;
 };
 
-/// Writes the file even if the student is poor, since the teacher answers for as long as it is.
+/// Writes the file even if the student is poor, since the teacher is used until the student is good enough.
 LearnReport run_job(const LearnJob& job, const Progress& progress = no_progress);
 
 }  // namespace stillwatch::pipeline

@@ -54,7 +54,7 @@ BatchOptions with_settings(BatchOptions batch, LocateOptions options) {
   if (batch.folder.empty()) return batch;
   if (!options.names.empty()) options.names = DiscoveryFolder(options.names).groups_path();
   if (!options.learned.empty()) options.learn = options.learn.value_or(true);
-  if (options.learn == false) options.learn.reset();  // No file learns unasked.
+  if (options.learn == false) options.learn.reset();  // For files, false is the same as unset.
   options.selection.masks.append_range(options.setup.layout.ignored());
   batch.settings.add(options.fields(), LocateOptions().fields());
   return batch;
@@ -91,7 +91,7 @@ LocateSummary run_job(const LocateJob& job, const std::function<void(const Locat
   const auto inputs = batch.inputs() | std::views::transform(&BatchInput::path) | std::ranges::to<std::vector>();
   for (const std::filesystem::path& path : job.outputs) LocatedFile::check(path, inputs);
 
-  // Results that wait their turn cannot keep their pictures.
+  // Results that are queued for ordering do not keep their pictures, so drawing needs one input at a time.
   const bool shows_pictures = std::ranges::any_of(job.outputs, LocatedFile::shows_pictures);
   LocateOptions options = job.options;
   const Lanes lanes = share_threads(batch, options, shows_pictures || events.are_wanted());

@@ -36,7 +36,7 @@ config::Fields LocateOptions::fields() {
        .value = &learn,
        .help = "Learn one [a live camera does, and a file does not]",
        .scope = camera},
-      // The file changes with every run.
+      // Not part of a results folder's settings, since the file changes with every run.
       {.name = "learned",
        .value = &learned,
        .help = "Learn, keep it in this file, and go on from what is there",
@@ -65,7 +65,7 @@ LocateOptions GivenOptions::on_top_of(LocateOptions options) const {
   if (is_given("learned")) options.learn = true;
   LocateOptions given = values;
   config::assign(options.fields(), config::named(given.fields(), names));
-  // In a file, learn = true asks for no more than a camera does by itself: to learn where it can.
+  // In a configuration file, learn = true means "where possible", so it is no error if learning is not.
   if (!is_given("learn") && !is_given("learned") && !options.can_learn()) options.learn.reset();
   return options;
 }

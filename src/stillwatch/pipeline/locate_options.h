@@ -30,15 +30,15 @@ struct LocateOptions {
   locate::Selection selection;
   locate::TrackingOptions tracking;
   locate::PaperOptions paper;
-  /// Whether an input learns a small detector of its own. Unless it is said, live cameras do and files do not.
+  /// Whether an input learns a small detector of its own. If unset, live cameras do and files do not.
   std::optional<bool> learn;
-  /// Where what is learned is kept, and gone on from. Without it, a live camera has a file beside the models.
+  /// The file that the student is saved to and resumed from. Without it, a live camera has a file beside the models.
   std::filesystem::path learned;
   distill::LearningOptions learning;
   /// Seconds of one picture after which a camera is frozen; 0 means never.
   double frozen_after = 15;
   CameraSetup setup;
-  /// For each input, where several are run at once. Otherwise its decoder has all the threads.
+  /// Threads for each input's decoder, where several inputs run at once. If unset, the decoder has all the threads.
   std::optional<int> decoder_threads;
 
   config::Fields fields();

@@ -9,11 +9,12 @@
 #include "stillwatch/pipeline/camera/camera_pipeline.h"
 #include "stillwatch/pipeline/camera/discovered_names.h"
 #include "stillwatch/pipeline/camera/distillation.h"
+#include "stillwatch/pipeline/frame_streams.h"
 
 namespace stillwatch::pipeline {
 namespace {
 
-/// For a still with no detector, in which there is nothing to go by.
+/// Finds nothing. For a still with no detector, where there is no motion to find either.
 class NoMethod final : public locate::Method {
  public:
   std::vector<Object> look(const image::Frame& /*frame*/, bool /*reported*/) override { return {}; }
@@ -31,7 +32,7 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   options_.read.rates = {options_.rate};
   if (options_.method == LocateMethod::automatic) options_.read.rates.push_back(options_.tracking.looks);
   options_.read.threads = options_.decoder_threads.value_or(pool_.threads());
-  // Named here, since a camera that goes on from this file would otherwise only warn of it.
+  // Loaded only to fail early: a camera that resumes from a damaged file would merely warn.
   if (std::filesystem::exists(options_.learned)) distill::Learned::load(options_.learned);
   learned_ = take_learned(options_.detector);
   if (!options_.names.empty()) names_ = std::make_shared<DiscoveredNames>(options_.names, options_.detector.runtime);
@@ -73,42 +74,36 @@ CameraPipeline Locator::start_pipeline(const std::string& name, const LocateOpti
                               ? CameraLocator(name, selection, std::make_unique<NoMethod>(), nullptr, times)
                               : start(name, selection, times, std::move(detector), distillation);
   locator.set_budget(camera.tracking.budget);
-  // The published method is there to be compared against, so nothing is taken from its answers.
+  // A health check drops the objects of a blind camera. The published method is a baseline, so it keeps them all.
   const bool has_health = !still && options_.method == LocateMethod::automatic;
   return {std::move(locator), has_health ? std::optional(events::Health(camera.frozen_after)) : std::nullopt,
           camera.setup, live, times};
 }
 
 void Locator::run(const std::string& input, const LocatedSink& sink, const Progress& progress, EventSink* events) {
-  go_through(input, false, sink, events, progress);
+  process(input, false, sink, events, progress);
 }
 
 void Locator::run_every_look(const std::string& input, const LocatedSink& sink, const Progress& progress) {
-  go_through(input, true, sink, nullptr, progress);
+  process(input, true, sink, nullptr, progress);
 }
 
-void Locator::go_through(const std::string& input, bool every_look, const LocatedSink& sink, EventSink* events,
-                         const Progress& progress) {
+void Locator::process(const std::string& input, bool every_look, const LocatedSink& sink, EventSink* events,
+                      const Progress& progress) {
   const std::string name = media::redacted(input);
   media::Reader reader(input, options_.read);
   CameraPipeline camera = start_pipeline(name, options_, kind_of(reader), times_);
   Sampler reports(options_.rate, reader.is_still() ? 0 : options_.read.start);
-  const auto next_frame = [&] {
-    const auto timing = times_.measure("decode");
-    return reader.next();
-  };
   const auto announce = [&](const CameraPipeline::Events& happened) {
     if (events == nullptr) return;
     for (const events::Event& event : happened) events->add(event);
   };
   if (events != nullptr) events->start_input(reader.duration());
   try {
-    while (const std::optional<image::Frame> frame = next_frame()) {
-      // Ending a camera is no failure, so it goes by ReadOptions::cancelled and not by a Progress that throws.
-      if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), options_.read.end));
-      const bool reported = reports.takes(frame->time);
-      announce(camera.look(*frame, events != nullptr ? events->advance(frame->time) : frame->time, reported));
-      if (reported || every_look) sink(camera.view().located, *frame->picture);
+    for (const image::Frame& frame : frames_with_progress(reader, name, options_.read.end, progress, &times_)) {
+      const bool reported = reports.takes(frame.time);
+      announce(camera.look(frame, events != nullptr ? events->advance(frame.time) : frame.time, reported));
+      if (reported || every_look) sink(camera.view().located, *frame.picture);
     }
   } catch (const Error&) {
     announce(camera.finish());  // A track is counted when it ends, and partial results keep it.

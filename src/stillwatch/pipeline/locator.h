@@ -16,7 +16,8 @@ namespace stillwatch::pipeline {
 
 class CameraPipeline;
 
-/// Whether one camera learns a small detector of its own. It always does where the detector is a learned file.
+/// Knowledge distillation for one camera: whether it trains a small student detector on the large one's boxes. It
+/// always does where the detector is a learned file.
 struct Distillation {
   bool learn = false;
   /// Where each new student is stored, and the last one is looked for. Empty keeps nothing.
@@ -28,7 +29,7 @@ enum class InputKind { still, recording, live };
 /// Takes each reported frame's objects, and the picture that they are in.
 using LocatedSink = std::function<void(const Located&, const image::Picture&)>;
 
-/// Takes the events of inputs that are gone through one after another, and gives them their clock.
+/// Receives the events of inputs that are processed one after another, and maps their times to one clock.
 class EventSink {
  public:
   virtual ~EventSink() = default;
@@ -46,11 +47,11 @@ class Locator {
   explicit Locator(LocateOptions options);
 
   /// For a caller that brings its own frames. All cameras share the one detector. The Locator and `times` must outlive
-  /// the result. A `detector` stands in for the shared one on this camera.
+  /// the result. A `detector`, if given, replaces the shared one for this camera.
   CameraLocator start(const std::string& name, const locate::Selection& selection, StageTimes& times,
                       std::shared_ptr<const detect::Detector> detector = nullptr,
                       const Distillation& distillation = {});
-  /// Likewise, for the whole pipeline. Of `camera`, only the setup and what may differ between cameras count.
+  /// Likewise, for the whole pipeline. Of `camera`, only the setup and the per-camera options are used.
   CameraPipeline start_pipeline(const std::string& name, const LocateOptions& camera, InputKind kind, StageTimes& times,
                                 std::shared_ptr<const detect::Detector> detector = nullptr);
   /// For ReadOptions::rates.
@@ -73,8 +74,8 @@ class Locator {
 
  private:
   void check(const locate::Selection& selection) const;
-  void go_through(const std::string& input, bool every_look, const LocatedSink& sink, EventSink* events,
-                  const Progress& progress);
+  void process(const std::string& input, bool every_look, const LocatedSink& sink, EventSink* events,
+               const Progress& progress);
 
   LocateOptions options_;
   ThreadPool pool_;

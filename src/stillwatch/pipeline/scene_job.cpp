@@ -1,10 +1,9 @@
 #include "stillwatch/pipeline/scene_job.h"
 
-#include <algorithm>
-
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
 #include "stillwatch/pipeline/formats/scene_formats.h"
+#include "stillwatch/pipeline/frame_streams.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -18,16 +17,12 @@ void classify(const ClassifyJob& job, const std::string& input, double offset, i
   read.rates = classifier.frame_pairs().read_rates();
   read.threads = threads;
   media::Reader reader(input, read);
-  scene::FramePairSampler sampler(classifier.frame_pairs(), reader.is_still() ? 0 : read.start);
+  const scene::FramePairSampler sampler(classifier.frame_pairs(), reader.is_still() ? 0 : read.start);
   const std::string name = media::redacted(input);
-  while (const std::optional<image::Frame> frame = reader.next()) {
-    // Ending a camera is no failure, so it goes by ReadOptions::cancelled and not by a Progress that throws.
-    if (!reader.is_live()) progress(name, frame->time, std::min(reader.duration(), read.end));
-    std::optional<scene::FramePair> pair = sampler.add(*frame);
-    if (!pair) continue;
-    pair->frame.time += offset;
-    if (pair->earlier) pair->earlier->time += offset;
-    sink(classifier.read(*pair));
+  for (scene::FramePair&& pair : pairs_of(frames_with_progress(reader, name, read.end, progress), sampler)) {
+    pair.frame.time += offset;
+    if (pair.earlier) pair.earlier->time += offset;
+    sink(classifier.read(pair));
   }
 }
 

@@ -16,10 +16,10 @@ struct ServeOptions {
   std::vector<std::string> inputs;
   std::string listen;
   std::filesystem::path data;
-  /// Those of the site, and "udp", which is for the cameras among the inputs.
+  /// The site-wide options, and "udp", which is for the cameras among the inputs.
   pipeline::GivenOptions given;
   pipeline::Shard shard;
-  /// Hears of downloads.
+  /// For downloads.
   Progress progress = no_progress;
 
   /// Reads the file as it is now, and $STILLWATCH_TOKEN.

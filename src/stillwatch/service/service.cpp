@@ -16,9 +16,9 @@ namespace {
 
 constexpr const char* kEventsFile = "events.sqlite";
 
-/// Each camera has threads of its own, so only the kernel can keep them all to so many cores. They are counted from the
-/// one that this thread is on, so that services on one machine tend to spread out.
-void keep_to_cores(int count) {
+/// Sets the CPU affinity to `count` cores: each camera has its own threads, so only the kernel can limit them all. The
+/// cores start at the one that this thread is on, so that services on one machine tend to spread out.
+void limit_cores(int count) {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || count >= CPU_COUNT(&allowed)) return;
   cpu_set_t chosen{};
@@ -34,13 +34,13 @@ std::unique_ptr<http::Server> prepare(const Config& config) {
   const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
   for (int c = 0; c < 256; ++c) characters.narrow(static_cast<char>(c), 0);
   Overlay::load(config.data).on_top_of(config);
-  keep_to_cores(config.networks.detector.runtime.threads);
+  limit_cores(config.networks.detector.runtime.threads);
   return std::make_unique<http::Server>(config.http.listen);
 }
 
 HttpConfig with_token(HttpConfig http, const Address& bound, const DataFolder& data) {
   http.listen = bound;
-  // Further names mean a proxy, which brings others than this machine's users to loopback.
+  // Extra host names mean a reverse proxy, through which remote users reach loopback.
   if (http.token.empty() && (!bound.is_loopback() || !http.hosts.empty())) {
     http.token = data.token();
     spdlog::info("the token is in {}", data.token_file().string());

@@ -16,7 +16,7 @@
 
 namespace stillwatch::service {
 
-/// All of `stillwatch serve`: it watches and answers for as long as it lives. Any thread may call it.
+/// All of `stillwatch serve`: it runs the cameras and the HTTP server until it is destroyed. Any thread may call it.
 class Service {
  public:
   explicit Service(const ServeOptions& options);

@@ -5,8 +5,8 @@
 
 namespace stillwatch::pipeline {
 
-/// A hash of a file's size and of so many pieces of 64 KB, from its first to its last. Unlike its date that survives
-/// copying, and a long video need not be read. Empty if there is no such file.
+/// A hash of a file's size and of `pieces` blocks of 64 KB, evenly spaced from its start to its end. Unlike a date, it
+/// survives copying, and a long video need not be read whole. Empty if there is no such file.
 std::string fingerprint_of(const std::filesystem::path& path, int pieces);
 
 }  // namespace stillwatch::pipeline

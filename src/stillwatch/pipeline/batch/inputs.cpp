@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
+#include <functional>
 #include <optional>
 
 #include "stillwatch/media/inputs.h"
@@ -11,8 +11,8 @@ namespace stillwatch::pipeline {
 namespace fs = std::filesystem;
 namespace {
 
-fs::path shared_start(const fs::path& one, const fs::path& other) {
-  return std::accumulate(one.begin(), std::ranges::mismatch(one, other).in1, fs::path(), std::divides());
+fs::path common_prefix(const fs::path& one, const fs::path& other) {
+  return std::ranges::fold_left(one.begin(), std::ranges::mismatch(one, other).in1, fs::path(), std::divides());
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ std::vector<BatchInput> list_inputs(const std::vector<std::string>& arguments) {
     if (media::is_url(arguments[i])) continue;
     const bool is_folder = inputs.back().path != arguments[i];
     const fs::path folder = in_full(is_folder ? arguments[i] + "/" : arguments[i]).parent_path();
-    top = shared_start(top.value_or(folder), folder);
+    top = common_prefix(top.value_or(folder), folder);
   }
   for (BatchInput& input : inputs) {
     input.name = top && !media::is_url(input.path) ? in_full(input.path).lexically_relative(*top).string()

@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view kJournalPrefix = ".stillwatch-done-";
 constexpr std::string_view kExtension = ".jsonl";
 /// A line of a journal is this number, and then four digests: of the result, and those of its Origin. Each run first
-/// writes a line with the number, kSettingsWord, the digest of its settings, and they themselves as JSON. Version 1 had
+/// writes a line with the number, kSettingsWord, the digest of its settings, and the settings as JSON. Version 1 had
 /// no such line, and its digest was of Settings::version_1_text.
 constexpr int kJournalVersion = 2;
 constexpr std::string_view kSettingsWord = "settings";

@@ -62,7 +62,8 @@ class ResultsFolder {
   Settings settings_;
   std::string settings_json_;
   std::string settings_digest_;
-  /// For each digest of settings in the journals that can be told apart: how they differ from these, if they do.
+  /// By the digest of settings that the journals spell out, or that equal this run's: how they differ from this run's,
+  /// or nothing if they are the same.
   std::unordered_map<std::string, std::optional<std::string>> differences_;
   /// By the digest of a result's name and content.
   std::unordered_multimap<std::string, Origin> origins_;

@@ -11,12 +11,12 @@ namespace stillwatch::pipeline {
 struct Settings {
   /// Every option's value, also where it is the default, since a later release may have another.
   config::Values values;
-  /// What results that were made before an option existed are taken to have had.
+  /// The value assumed for an option that did not exist when the results were made.
   config::Values defaults;
-  /// What version 1 of the journal knew these settings by, in the words of a command line.
+  /// The same settings as command-line text, whose digest identified them in version 1 of the journal.
   std::optional<std::string> version_1_text;
 
-  /// Takes those that change results. A file counts by its content, so a model may move, but not be trained again.
+  /// Adds the fields that change results. A file counts by its checksum, so a model may be moved but not retrained.
   void add(const config::Fields& fields, const config::Fields& default_fields = {});
   /// How results that were made with `earlier` differ, such as "`rate` 2, not 1", or nothing.
   std::optional<std::string> difference_from(const config::Values& earlier) const;

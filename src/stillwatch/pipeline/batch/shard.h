@@ -4,7 +4,7 @@
 
 namespace stillwatch::pipeline {
 
-/// One of several processes that divide cameras or files between them, with no word to one another.
+/// One of several processes that divide cameras or files between them, without communicating.
 struct Shard {
   int index = 0;
   int count = 1;

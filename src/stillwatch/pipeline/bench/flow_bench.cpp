@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <opencv2/video/tracking.hpp>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/timing.h"
@@ -9,6 +10,7 @@
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/reader.h"
 #include "stillwatch/media/url.h"
+#include "stillwatch/pipeline/frame_streams.h"
 #include "stillwatch/synthetic/yard.h"
 
 namespace stillwatch::pipeline {
@@ -39,10 +41,10 @@ DecodedFrames pictures_from(const std::string& input) {
   for (const std::string& file : media::expand_inputs({input})) {
     media::Reader reader(file);
     double last_time = 0;
-    while (const std::optional<image::Frame> frame = reader.next()) {
-      if (pictures.size() == 2 && !reader.is_still() && frame->time < last_time + 1) continue;
-      pictures.push_back(frame->picture);
-      last_time = frame->time;
+    for (const image::Frame& frame : frames_of(reader)) {
+      if (pictures.size() == 2 && !reader.is_still() && frame.time < last_time + 1) continue;
+      pictures.push_back(frame.picture);
+      last_time = frame.time;
       if (pictures.size() == kFrames) return pictures;
     }
   }
@@ -51,7 +53,7 @@ DecodedFrames pictures_from(const std::string& input) {
 }
 
 template <class Work>
-void keep_least(double& least, const Work& work, double (*clock)() = thread_cpu_seconds) {
+void keep_fastest(double& least, const Work& work, double (*clock)() = thread_cpu_seconds) {
   const double start = clock();
   work();
   least = std::min(least, clock() - start);
@@ -63,10 +65,10 @@ flow::Field field_of(const cv::Mat& interleaved) {
   return {interleaved.cols, interleaved.rows, planes[0].reshape(1, 1), planes[1].reshape(1, 1)};
 }
 
-/// One size and one set of settings.
-class Contest {
+/// Times our flow against OpenCV's, at one size with one set of settings.
+class FlowComparison {
  public:
-  Contest(Size size, const std::string& settings, const flow::Options& options) : options_(options) {
+  FlowComparison(Size size, const std::string& settings, const flow::Options& options) : options_(options) {
     for (const std::string& set : flow::instruction_sets()) {
       if (!ours_.empty() && set != "avx2") continue;
       ours_.emplace_back(options, set);
@@ -75,25 +77,23 @@ class Contest {
   }
 
   void run_round(const cv::Mat& previous, const cv::Mat& current, ThreadPool& pool) {
-    keep_least(timings_.front().opencv, [&] {
-      cv::calcOpticalFlowFarneback(previous, current, peer_, options_.pyr_scale, options_.levels, options_.winsize,
-                                   options_.iterations, options_.poly_n, options_.poly_sigma, 0);
+    keep_fastest(timings_.front().opencv, [&] {
+      cv::calcOpticalFlowFarneback(previous, current, opencv_flow_, options_.pyr_scale, options_.levels,
+                                   options_.winsize, options_.iterations, options_.poly_n, options_.poly_sigma, 0);
     });
-    const flow::Field expected = field_of(peer_);
+    const flow::Field expected = field_of(opencv_flow_);
     const flow::GreyView first = flow::view_of(previous);
     const flow::GreyView second = flow::view_of(current);
     ThreadPool alone;
-    for (size_t i = 0; i < ours_.size(); ++i) {
-      flow::Farneback& ours = ours_[i];
-      FlowTiming& timing = timings_[i];
+    for (auto&& [ours, timing] : std::views::zip(ours_, timings_)) {
       timing.opencv = timings_.front().opencv;
       const flow::Agreement agreement = agreement_of(ours.compute(first, second, pool), expected);
       timing.agreement = {std::max(timing.agreement.endpoint_error, agreement.endpoint_error),
                           std::min(timing.agreement.same_mask, agreement.same_mask)};
-      keep_least(timing.threaded, [&] { ours.compute(first, second, pool); }, wall_seconds);
-      keep_least(timing.ours, [&] { ours.compute(first, second, alone); });
+      keep_fastest(timing.threaded, [&] { ours.compute(first, second, pool); }, wall_seconds);
+      keep_fastest(timing.ours, [&] { ours.compute(first, second, alone); });
       ours.next(first, alone);
-      keep_least(timing.streaming, [&] { ours.next(second, alone); });
+      keep_fastest(timing.streaming, [&] { ours.next(second, alone); });
     }
   }
 
@@ -103,7 +103,7 @@ class Contest {
   flow::Options options_;
   std::vector<flow::Farneback> ours_;
   std::vector<FlowTiming> timings_;
-  cv::Mat peer_;
+  cv::Mat opencv_flow_;
 };
 
 }  // namespace
@@ -125,21 +125,21 @@ std::vector<FlowTiming> bench_flow(const FlowBenchOptions& options, const Progre
   std::vector<FlowTiming> timings;
   int done = 0;
   for (const Size size : options.sizes) {
-    Contest contests[] = {{size, "usual", {}}, {size, "paper", flow::Options::paper()}};
+    FlowComparison comparisons[] = {{size, "usual", {}}, {size, "paper", flow::Options::paper()}};
     double dis_seconds[] = {kUntimed, kUntimed};
     for (int round = 0; round < options.rounds; ++round) {
       progress("timing flow", done++, options.rounds * options.sizes.size());
       const size_t pair = round % (pictures.size() - 1);
       const cv::Mat previous = pictures[pair]->grey(size).clone();
       const cv::Mat current = pictures[pair + 1]->grey(size).clone();
-      for (Contest& contest : contests) contest.run_round(previous, current, pool);
+      for (FlowComparison& comparison : comparisons) comparison.run_round(previous, current, pool);
       for (int preset = 0; preset < 2; ++preset) {
         cv::Mat unused;  // DIS would start from a field that it is given.
-        keep_least(dis_seconds[preset], [&] { dis[preset]->calc(previous, current, unused); });
+        keep_fastest(dis_seconds[preset], [&] { dis[preset]->calc(previous, current, unused); });
       }
     }
-    for (const Contest& contest : contests) {
-      for (const FlowTiming& timing : contest.timings()) {
+    for (const FlowComparison& comparison : comparisons) {
+      for (const FlowTiming& timing : comparison.timings()) {
         timings.push_back(timing);
         timings.back().dis_fast = dis_seconds[0];
         timings.back().dis_medium = dis_seconds[1];

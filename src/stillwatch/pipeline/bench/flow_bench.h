@@ -13,9 +13,9 @@ struct FlowBenchOptions {
   /// A video, or a folder of stills. Empty renders a crowded yard.
   std::string input;
   std::vector<Size> sizes{{320, 240}, {720, 405}, {1920, 1080}};
-  /// Each round times every contender on one pair of frames, so that they all meet the same machine.
+  /// Each round times every contender on one pair of frames, so that all see the same load and heat.
   int rounds = 6;
-  /// For the one figure that uses more than one.
+  /// For FlowTiming::threaded. The other figures use one thread.
   int threads = 1;
 
   void check() const;
@@ -26,9 +26,9 @@ struct FlowTiming {
   Size size;
   std::string settings;  ///< "usual" or "paper".
   std::string instruction_set;
-  double ours = 0;       ///< From two frames, as OpenCV starts.
+  double ours = 0;       ///< From two raw frames, as OpenCV works.
   double streaming = 0;  ///< With the earlier frame prepared by the call before.
-  double threaded = 0;   ///< From two frames, on all the threads, by the clock.
+  double threaded = 0;   ///< From two frames, on all the threads, in wall time.
   double opencv = 0;
   double dis_fast = 0;  ///< OpenCV's Dense Inverse Search, a different method, with two of its presets.
   double dis_medium = 0;

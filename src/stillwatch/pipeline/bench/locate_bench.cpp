@@ -20,13 +20,14 @@ constexpr int kPaperWarmUps = 5;
 constexpr double kStudySeconds = 45;
 /// By default a stage alone gets this share of a run's steps, which leaves more frames to score.
 constexpr double kStageShare = 1.0 / 3;
-/// The stages go round this many frames.
+/// A stage that is timed alone cycles through this many decoded frames.
 constexpr int kHeldFrames = 4;
 
 /// Gives an input's frames again and again.
-class Loop {
+class LoopingReader {
  public:
-  Loop(std::string input, media::ReadOptions options) : input_(std::move(input)), options_(std::move(options)) {
+  LoopingReader(std::string input, media::ReadOptions options)
+      : input_(std::move(input)), options_(std::move(options)) {
     reader_.emplace(input_, options_);
     if (reader_->is_live()) throw Error("{}: the study needs a recording, to replay", media::redacted(input_));
   }
@@ -79,7 +80,7 @@ class Study {
     if (fs::exists(clip / "gt/gt.txt") && fs::equivalent(video_of_clip(fs::absolute(video_).parent_path()), video_)) {
       truth_ = measure::read_box_truth(clip);
     }
-    Loop loop(video_, read_);
+    LoopingReader loop(video_, read_);
     while (held_.size() < kHeldFrames) held_.push_back(loop.next());
     bench_ = {media::redacted(options.input), read_.threads, options.steps.value_or(0)};
     if (!loop.reader().is_still()) bench_.frames_per_step = std::max(loop.reader().frame_rate() / options.rate, 1.0);
@@ -102,7 +103,7 @@ class Study {
   }
 
  private:
-  /// An accelerator that nobody named may refuse a network without ending the study.
+  /// If an accelerator that the user did not ask for cannot load the network, the setup is skipped.
   bool load(const BenchSetup& setup, std::optional<Locator>& locator) {
     progress_("loading " + name_of(setup, setups_), 0, 0);
     LocateOptions options{.method = LocateMethod::paper, .rate = options_.rate, .detector = options_.loading};
@@ -118,7 +119,7 @@ class Study {
     return locator.has_value();
   }
 
-  /// The cost of one step, from at least `steps` of them, and from enough for the sensor to resolve.
+  /// The cost of one step, from at least `steps` of them, and from enough to fill the power sensor's shortest window.
   template <class Step>
   measure::Usage cost_of(const std::string& job, int steps, const Step& step) {
     const measure::Meter::Mark from = meter_.mark();
@@ -149,7 +150,7 @@ class Study {
   /// Decoding and flow do not depend on the setup, so they are measured once.
   void measure_shared_stages(locate::PaperMethod& method, int steps) {
     const double start = meter_.mark().time;
-    Loop loop(video_, read_);
+    LoopingReader loop(video_, read_);
     loop.next();
     decode_ = cost_of("decoding", steps, [&](int64_t) { loop.next(); });
     for (const image::Frame& frame : held_) moving_ = method.flow_proposals(*frame.picture);
@@ -186,7 +187,7 @@ class Study {
     BenchRun run{setup, measure_stages(name, method, borrowed != nullptr, stage_steps)};
     std::vector<Located>& results = results_.emplace_back();
     CameraLocator camera = locator.start(bench_.input, {}, unused_times_);
-    Loop loop(video_, read_);
+    LoopingReader loop(video_, read_);
     // The first frame has no frames to skip before it and no flow, so it is scored but not timed.
     results.push_back(camera.look(loop.next(), true));
     run.step = cost_of(name, bench_.steps, [&](int64_t step) {

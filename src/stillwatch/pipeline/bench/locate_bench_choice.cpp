@@ -15,14 +15,15 @@ using nets::Precision;
 
 /// Points of strict CorLoc that a run may lose.
 constexpr double kAccuracyMargin = 1.5;
-/// Without labels. Boxes whose scores are near the threshold come and go at any change of precision.
+/// The least F1 against FP32's boxes, for a clip without labels. Boxes whose scores are near the threshold come and go
+/// at any change of precision.
 constexpr double kLeastAgreement = 85;
 /// A later run has to beat an earlier one by more than noise.
 constexpr double kClearGain = 1.05;
 
 template <class T>
 bool allows(const std::vector<T>& wanted, T value) {
-  return wanted.empty() || std::ranges::count(wanted, value) > 0;
+  return wanted.empty() || std::ranges::contains(wanted, value);
 }
 
 std::vector<nets::Target> targets_of(const std::string& detector, const LocateBenchOptions& options) {

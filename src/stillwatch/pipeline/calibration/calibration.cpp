@@ -12,7 +12,7 @@ namespace stillwatch::pipeline {
 namespace {
 
 using Pictures = std::vector<cv::Mat>;
-using Answers = std::vector<std::vector<Object>>;
+using BoxesByPicture = std::vector<std::vector<Object>>;
 
 /// The parts of DETR that cost at most a quarter more time in float.
 constexpr std::array kCheapParts{"conv1", "layer1", "layer4", "input_projection", "encoder", "decoder"};
@@ -52,15 +52,15 @@ Pictures alternate(const std::vector<Views>& frames) {
 }
 
 /// Scores INT8 detectors against FP32 on some pictures.
-class Judge {
+class Int8Scorer {
  public:
-  Judge(const nets::BuiltIn& network, Pictures pictures, nets::RuntimeOptions runtime)
+  Int8Scorer(const nets::BuiltIn& network, Pictures pictures, nets::RuntimeOptions runtime)
       : pictures_(std::move(pictures)),
         runtime_(std::move(runtime)),
-        reference_(answers({&network}, nets::Precision::fp32)) {}
+        reference_(detect_all({&network}, nets::Precision::fp32)) {}
 
   Agreement score(const nets::Recipe& recipe) const {
-    const Answers found = answers(recipe, nets::Precision::int8);
+    const BoxesByPicture found = detect_all(recipe, nets::Precision::int8);
     Agreement agreement;
     for (size_t i = 0; i < found.size(); ++i) {
       const auto overlap = [&](int row, int column) {
@@ -84,11 +84,11 @@ class Judge {
   }
 
  private:
-  Answers answers(const nets::Recipe& recipe, nets::Precision precision) const {
+  BoxesByPicture detect_all(const nets::Recipe& recipe, nets::Precision precision) const {
     nets::RuntimeOptions runtime = runtime_;
     runtime.precision = precision;
     const auto detector = detect::built_in_detector(recipe, runtime);
-    Answers all;
+    BoxesByPicture all;
     for (const cv::Mat& picture : pictures_) {
       runtime.progress(std::format("checking in {}", name_of(precision)), all.size(), pictures_.size());
       all.push_back(detector->detect(picture, detector->usual_threshold()));
@@ -98,23 +98,23 @@ class Judge {
 
   Pictures pictures_;
   nets::RuntimeOptions runtime_;
-  Answers reference_;
+  BoxesByPicture reference_;
 };
 
-/// What missing, spare and misplaced boxes take from 1.
+/// 1 minus an F1 weighted by IoU, so that missing, extra and misplaced boxes all count.
 double loss_of(const Agreement& agreement) {
   return 1 - 2 * agreement.summed_iou / std::max(agreement.boxes + agreement.reference_boxes, 1);
 }
 
-nets::Calibration with_sensitive_part_in_float(const nets::Calibration& calibration, const Judge& judge) {
-  const Agreement plain = judge.score(calibration);
+nets::Calibration with_sensitive_part_in_float(const nets::Calibration& calibration, const Int8Scorer& scorer) {
+  const Agreement plain = scorer.score(calibration);
   nets::Calibration best = calibration;
   if (plain.f1().value_or(100) >= kGoodF1) return best;
   double least_loss = (1 - kWorthwhileShare) * loss_of(plain);
   for (const char* part : kCheapParts) {
     nets::Calibration trial = calibration;
     trial.float_parts.emplace_back(part);
-    if (const double loss = loss_of(judge.score(trial)); loss < least_loss) {
+    if (const double loss = loss_of(scorer.score(trial)); loss < least_loss) {
       least_loss = loss;
       best = std::move(trial);
     }
@@ -163,11 +163,11 @@ CalibrationReport calibrate(const CalibrateOptions& options) {
   Pictures trial;
   const size_t step = (pictures.size() / kMostTrialPictures) | 1;  // An odd step takes both kinds of view.
   for (size_t i = 0; i < pictures.size() && trial.size() < kMostTrialPictures; i += step) trial.push_back(pictures[i]);
-  report.calibration = with_sensitive_part_in_float(report.calibration, Judge(network, trial, runtime));
+  report.calibration = with_sensitive_part_in_float(report.calibration, Int8Scorer(network, trial, runtime));
 
-  const Judge judge(network, held_out, runtime);
-  report.calibrated = judge.score(report.calibration);
-  report.built_in = judge.score(nets::Recipe{&network});
+  const Int8Scorer scorer(network, held_out, runtime);
+  report.calibrated = scorer.score(report.calibration);
+  report.built_in = scorer.score(nets::Recipe{&network});
   return report;
 }
 

@@ -37,8 +37,8 @@ struct CalibrationReport {
   Agreement built_in;
 };
 
-/// Measures a detector's ranges and corrects its biases on three frames in four, leaves a part of it in float if that
-/// restores much, and scores the result on the other frames.
+/// Post-training quantization. Measures a detector's activation ranges and corrects its biases on three frames in four,
+/// leaves a part of it in float if that restores much accuracy, and scores the result on the other frames.
 CalibrationReport calibrate(const CalibrateOptions& options);
 
 /// The text of nets/int8/built_in_ranges.inc.

@@ -22,7 +22,7 @@ int share_of(int total, size_t part, size_t parts) {
 Views views_of(const image::Picture& picture, Size whole_size, size_t index) {
   const Size size = picture.size();
   const int side = std::max(std::min(size.width, size.height) / 2, 1);
-  // Multiples of irrational numbers spread evenly however many are taken.
+  // A low-discrepancy sequence (R2): the crops spread evenly however many are taken.
   const auto place = [&](double step, int room) { return static_cast<int>(std::fmod(0.5 + index * step, 1) * room); };
   const cv::Rect part(place(0.7548777, size.width - side), place(0.5698403, size.height - side), side, side);
   return {picture.rgb(whole_size).clone(), picture.rgb_part(part, kZoomSize).clone()};

@@ -10,7 +10,7 @@
 namespace stillwatch::pipeline {
 namespace {
 
-/// To the tenth of a pixel that results are written with, so that scores of them in memory and in a file agree.
+/// Rounds to a tenth of a pixel, as output files do, so that results score the same in memory and from a file.
 Box in_tenths(const Box& box) {
   const auto tenths = [](float value) { return std::round(value * 10) / 10; };
   return {tenths(box.left), tenths(box.top), tenths(box.width), tenths(box.height)};

@@ -74,7 +74,7 @@ void CameraPipeline::check_health(const image::Frame& frame) {
   const auto timing = times_->measure("health");
   const events::Health::Verdict verdict = health_->look(frame, view_.located.objects);
   set_status(verdict.status);
-  // What a blind camera finds is made of noise.
+  // Objects in a blind (covered or dark) picture are only sensor noise.
   if (verdict.status == Kind::blind) view_.dropped_while_blind += std::ssize(std::exchange(view_.located.objects, {}));
   if (verdict.moved) emit({.kind = Kind::moved});
 }

@@ -82,7 +82,7 @@ class CameraPipeline {
   void emit(events::Event event);
 
   CameraLocator locator_;
-  /// Those that the locator came with, to which the layout's are added.
+  /// The masks that the locator came with. The layout's are added to these.
   std::vector<Region> own_masks_;
   std::optional<events::Health> health_;
   events::TrackEvents tracks_;

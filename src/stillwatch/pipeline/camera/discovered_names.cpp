@@ -15,13 +15,13 @@ DiscoveredNames::DiscoveredNames(std::filesystem::path folder, const nets::Runti
 }
 
 void DiscoveredNames::load_if_changed() const {
-  looked_at_ = wall_seconds();
+  checked_at_ = wall_seconds();
   const DiscoveryFolder folder(folder_);
   std::error_code missing;
   const auto written_at = std::filesystem::last_write_time(folder.groups_path(), missing);
   if (std::exchange(written_at_, written_at) == written_at) return;
   LearnedNames names = folder.names();
-  // Mere new tracks must not make the cameras judge their own again.
+  // If tracks were only added, keep the recogniser: a new one makes every camera classify its tracks again.
   if (names.digest == digest_) return;
   if (names.recogniser->needs_look()) describer_.load();
   digest_ = names.digest;
@@ -30,7 +30,7 @@ void DiscoveredNames::load_if_changed() const {
 }
 
 std::shared_ptr<const discover::Recogniser> DiscoveredNames::recogniser() const {
-  if (const std::unique_lock loading(loading_, std::try_to_lock); loading && wall_seconds() >= looked_at_ + 1) {
+  if (const std::unique_lock loading(loading_, std::try_to_lock); loading && wall_seconds() >= checked_at_ + 1) {
     try {
       load_if_changed();
     } catch (const std::exception& error) {

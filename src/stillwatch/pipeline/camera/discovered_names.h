@@ -25,9 +25,9 @@ class DiscoveredNames {
   std::filesystem::path folder_;
   discover::Describer describer_;
 
-  /// Held while loading, which keeps only one camera waiting.
+  /// Held by the one camera that reloads. The others do not wait for it, and use the old names.
   mutable std::mutex loading_;
-  mutable double looked_at_ = 0;
+  mutable double checked_at_ = 0;
   mutable std::optional<std::filesystem::file_time_type> written_at_;
   mutable std::string digest_;
 

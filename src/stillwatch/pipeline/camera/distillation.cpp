@@ -29,7 +29,7 @@ std::shared_ptr<distill::Distiller> make_distiller(const std::string& name, cons
     spdlog::warn("{}: nothing that it learns will be kept until this file is removed: {}", name, error.what());
     keep_in.clear();
   }
-  const auto log = [name](const std::string& news) { spdlog::info("{}: {}", name, news); };
+  const auto log = [name](const std::string& message) { spdlog::info("{}: {}", name, message); };
   const auto keep = [name, teacher, keep_in](const distill::Student& student, const distill::PseudoLabels& samples) {
     try {
       if (!keep_in.empty()) distill::Learned{student, teacher, samples}.save(keep_in);

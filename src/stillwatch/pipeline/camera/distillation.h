@@ -12,8 +12,9 @@ namespace stillwatch::pipeline {
 /// If `options` names a file of `stillwatch learn`, reads it and makes `options` name its teacher instead.
 std::shared_ptr<const distill::Learned> take_learned(detect::DetectorOptions& options);
 
-/// A school that logs its news under the camera's `name`. If `keep_in` names a file, each new student is stored there,
-/// and the one in it comes before `learned`, which may be null. A file there that cannot be read is left as it is.
+/// Sets up online knowledge distillation for a camera, logging under its `name`. If `keep_in` names a file, each new
+/// student is stored there. It resumes from that file, or else from `learned`, which may be null. A file that cannot be
+/// read is left as it is.
 std::shared_ptr<distill::Distiller> make_distiller(const std::string& name, const distill::LearningOptions& options,
                                                    const detect::DetectorOptions& teacher,
                                                    const distill::Learned* learned, std::filesystem::path keep_in);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 #include <set>
 
 #include "stillwatch/core/csv.h"
@@ -14,6 +15,7 @@
 #include "stillwatch/media/reader.h"
 #include "stillwatch/nets/catalogue.h"
 #include "stillwatch/nets/graph/onnx_model.h"
+#include "stillwatch/pipeline/frame_streams.h"
 #include "stillwatch/scene/training.h"
 
 namespace stillwatch::pipeline {
@@ -30,7 +32,7 @@ std::vector<LabelledFile> read_folders(const fs::path& data) {
       spdlog::warn("skipped: {} is in no state's folder", folder.string());
     }
     if (media::is_hidden(folder) || !fs::is_directory(folder)) continue;
-    // A model holds its states as UTF-8, so it could not tell this one again.
+    // A model stores the names of its states as UTF-8, so any other name would not match when read back.
     if (!is_utf8(folder.filename().string()))
       throw Error("{}: a state's name must be UTF-8; rename the folder", folder.string());
     for (const fs::path& entry : fs::directory_iterator(folder)) {
@@ -48,9 +50,7 @@ std::vector<LabelledFile> read_folders(const fs::path& data) {
 }
 
 std::vector<std::string> lower_cells(const CsvRow& row) {
-  std::vector<std::string> cells(row.cells.size());
-  std::ranges::transform(row.cells, cells.begin(), lower_case);
-  return cells;
+  return {std::from_range, row.cells | std::views::transform(lower_case)};
 }
 
 fs::path resolve(const fs::path& list, std::string written) {
@@ -100,8 +100,8 @@ std::vector<LabelledFile> read_list(const fs::path& list) {
   return files;
 }
 
-void read_glimpses(const std::string& path, scene::Method method, scene::FramePairOptions options,
-                   const scene::Lesson::Visit& visit) {
+void read_frame_pairs(const std::string& path, scene::Method method, scene::FramePairOptions options,
+                      const scene::Lesson::Visit& visit) {
   constexpr double kMostClipFrames = 200;
   constexpr double kPlentyFrames = 4;
   std::optional<media::Reader> reader(std::in_place, path, media::ReadOptions{.rates = options.read_rates()});
@@ -113,15 +113,12 @@ void read_glimpses(const std::string& path, scene::Method method, scene::FramePa
   }
   // A clip's first frame shows no motion, and is the one most often torn where the recording was cut.
   bool skips_next = method != scene::Method::paper && frames >= kPlentyFrames;
-  std::optional<scene::FramePair> only;
-  scene::FramePairSampler sampler(options);
-  while (const std::optional<image::Frame> frame = reader->next()) {
-    const std::optional<scene::FramePair> pair = sampler.add(*frame);
-    if (!pair) continue;
-    only = std::exchange(skips_next, false) ? pair : std::nullopt;
-    if (!only) visit(*pair);
+  std::optional<scene::FramePair> skipped;
+  for (const scene::FramePair& pair : pairs_of(frames_of(*reader), scene::FramePairSampler(options))) {
+    skipped = std::exchange(skips_next, false) ? std::optional(pair) : std::nullopt;
+    if (!skipped) visit(pair);
   }
-  if (only) visit(*only);
+  if (skipped) visit(*skipped);  // It was the only one.
 }
 
 }  // namespace
@@ -148,7 +145,7 @@ std::vector<LabelledFile> read_labelled(const fs::path& data, std::span<const st
 std::vector<scene::Lesson> lessons_of(std::span<const LabelledFile> files, scene::Method method) {
   std::vector<scene::Lesson> lessons;
   for (const LabelledFile& file : files) {
-    lessons.push_back({file.path, file.label, std::bind_front(read_glimpses, file.path, method)});
+    lessons.push_back({file.path, file.label, std::bind_front(read_frame_pairs, file.path, method)});
   }
   return lessons;
 }

@@ -23,7 +23,7 @@ struct LabelledFile {
 /// Labels that differ only in case are one, spelled as in `known` or else as they first appear.
 std::vector<LabelledFile> read_labelled(const std::filesystem::path& data, std::span<const std::string> known = {});
 
-/// Whether the folder holds train/ and test/, which are no states.
+/// Whether the folder holds train/ and test/, which are splits and not states.
 bool is_split(const std::filesystem::path& data);
 
 /// Lessons that read the files as `method` trains on them. A long clip gives at most 200 frames, spread evenly.

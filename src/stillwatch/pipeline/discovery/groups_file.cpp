@@ -16,7 +16,7 @@ using namespace discover;
 
 constexpr int kVersion = 1;
 
-/// The library would cast any number, however large.
+/// Checks the range, since nlohmann::json would cast any number, however large.
 template <class T = int>
 T number_in(const Json& value) {
   constexpr double kMost = 1e9;

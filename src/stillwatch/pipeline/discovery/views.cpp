@@ -30,8 +30,8 @@ void add_track(TensorFileWriter& file, int index, const SeenTrack& track) {
   std::vector<float> descriptors;
   for (size_t v = 0; v < track.views.size(); ++v) {
     const View& view = track.views[v];
-    descriptors.insert(descriptors.end(), view.descriptor.outline.begin(), view.descriptor.outline.end());
-    descriptors.insert(descriptors.end(), view.descriptor.look.begin(), view.descriptor.look.end());
+    descriptors.append_range(view.descriptor.outline);
+    descriptors.append_range(view.descriptor.look);
     std::vector<double> facts = {static_cast<double>(view.frame), view.time, view.clarity};
     const auto add_box = [&](const Box& box) { facts.insert(facts.end(), {box.left, box.top, box.width, box.height}); };
     add_box(view.box);

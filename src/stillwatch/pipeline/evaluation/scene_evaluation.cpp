@@ -45,7 +45,7 @@ Folds folds_as_in_training(const std::vector<LabelledFile>& files, scene::Lesson
   return folds;
 }
 
-/// What one file's model made of it.
+/// The model that tested one file, and its readings.
 struct Tested {
   std::shared_ptr<const scene::Model> model;
   std::vector<scene::Reading> readings;
@@ -98,9 +98,7 @@ std::vector<LabelledFile> read_files(const SceneEvaluationJob& job, Folds& folds
   if (is_split(job.data)) {
     std::vector<LabelledFile> files = job.model ? std::vector<LabelledFile>() : read_labelled(job.data / "train");
     folds.resize(files.size());
-    for (LabelledFile& file : read_labelled(job.data / "test", job.model ? job.model->states : labels_of(files))) {
-      files.push_back(std::move(file));
-    }
+    files.append_range(read_labelled(job.data / "test", job.model ? job.model->states : labels_of(files)));
     folds.resize(files.size(), "test");
     return files;
   }
@@ -155,7 +153,7 @@ SceneEvaluation evaluate(const SceneEvaluationJob& job) {
   score(files, folds, tested, result);
   if (result.score.frames == 0) throw Error("none of the test files of {} can be read", job.data.string());
   if (result.score.frames > result.score.inputs.total()) result.joined = joined_data(job, files, tested);
-  for (const std::string& failure : lessons.skipped()) skipped.insert(failure);
+  skipped.insert_range(lessons.skipped());
   result.skipped.assign(skipped.begin(), skipped.end());
   return result;
 }

@@ -21,7 +21,7 @@ struct SceneScore {
 
   measure::ClassScore inputs;
   int frames = 0;
-  int frames_right = 0;  ///< Each by itself.
+  int frames_right = 0;  ///< Classified singly, with no filter over time.
   std::vector<Mistake> mistakes;
 
   /// `states` are what the guesses' numbers stand for.
@@ -30,7 +30,7 @@ struct SceneScore {
 
   void add(const LabelledFile& file, const std::string& answer, float confidence);
   double frame_accuracy() const { return frames > 0 ? static_cast<double>(frames_right) / frames : 0; }
-  /// The surest first.
+  /// The most confident first.
   std::vector<Mistake> worst_mistakes(size_t count) const;
 };
 

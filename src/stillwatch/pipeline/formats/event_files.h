@@ -26,7 +26,7 @@ class EventFiles final : public EventSink {
   void set_clock(const std::string& start_time, const std::string& first_input);
 
   const CameraSetup& setup_;
-  /// A longer gap between looks is time for which a camera was away.
+  /// A longer gap between looks counts as an outage, and not as time watched.
   double longest_gap_;
   events::Counts counts_;
   std::optional<AtomicFile> counts_file_;

@@ -125,7 +125,7 @@ class Coco final : public TextFormat {
  private:
   std::ostream& out_;
   Classes classes_;
-  /// COCO keeps images and annotations in separate lists, so one of them has to wait somewhere.
+  /// COCO keeps images and annotations in separate lists, so the images wait in a temporary file.
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> image_list_{std::tmpfile(), std::fclose};
   int64_t images_ = 0;
   int64_t annotations_ = 0;

@@ -8,8 +8,8 @@ namespace stillwatch::service {
 namespace {
 
 constexpr int kSnapshotSide = 640;
-/// A camera that is always in a hurry still gets the detector this often, so that things are named under overload too.
-constexpr double kMaxHurrySeconds = 5;
+/// A camera whose frames are always late still gets the detector this often, so that objects get labels under overload.
+constexpr double kMaxSecondsWithoutDetector = 5;
 
 pipeline::LocateOptions options_of(const CameraPlan& plan) {
   pipeline::LocateOptions options = plan.config.settings.options;
@@ -37,10 +37,10 @@ void Analysis::follow(const std::shared_ptr<const CameraPlan>& plan) {
   if (std::exchange(plan_, plan) != plan) pipeline_.configure(plan->setup);
 }
 
-Moment Analysis::look(const image::Frame& frame, double clock, bool hurried) {
-  const bool has_time = !hurried || frame.time > offered_detector_at_ + kMaxHurrySeconds;
+Moment Analysis::look(const image::Frame& frame, double clock, bool late) {
+  const bool has_time = !late || frame.time > last_permit_at_ + kMaxSecondsWithoutDetector;
   std::shared_ptr<const void> permit = seat_ && has_time ? seat_->try_acquire() : nullptr;
-  if (permit) offered_detector_at_ = frame.time;
+  if (permit) last_permit_at_ = frame.time;
   pipeline_.set_budget(permit ? plan_->config.settings.options.tracking.budget : 0);
   return moment_of(pipeline_.look(frame, clock, true, [&] { permit.reset(); }));
 }

@@ -9,13 +9,13 @@ namespace stillwatch::service {
 /// the snapshots of its events. It serves one thread, and knows nothing of connections.
 class Analysis {
  public:
-  /// Throws a UsageError if the plan asks for a class that there is not.
+  /// Throws a UsageError if the plan asks for an unknown class.
   Analysis(const std::shared_ptr<const CameraPlan>& plan, Networks& networks);
 
   /// Keeps the tracks. The camera's settings must be the same.
   void follow(const std::shared_ptr<const CameraPlan>& plan);
-  /// The frame came at `clock` seconds since 1970. `hurried` asks for a look without the detector.
-  Moment look(const image::Frame& frame, double clock, bool hurried);
+  /// The frame came at `clock` seconds since 1970. A `late` frame is analysed without the detector, to catch up.
+  Moment look(const image::Frame& frame, double clock, bool late);
   /// The camera sends nothing.
   Moment lose(const std::string& reason, double clock);
 
@@ -30,7 +30,7 @@ class Analysis {
   StageTimes times_;
   std::shared_ptr<const DetectorShare::Seat> seat_;
   pipeline::CameraPipeline pipeline_;
-  double offered_detector_at_ = 0;
+  double last_permit_at_ = 0;
 };
 
 }  // namespace stillwatch::service

@@ -8,7 +8,7 @@ namespace stillwatch::service {
 namespace {
 
 /// A frame that has waited this long is looked at without the detector, so that the camera catches up.
-constexpr double kHurrySeconds = 0.2;
+constexpr double kLateSeconds = 0.2;
 /// One failed snapshot, or a connection that is back at once, is no outage.
 constexpr double kGraceSeconds = 1.5;
 constexpr double kRateSeconds = 10;
@@ -71,7 +71,7 @@ void Camera::step(media::LiveFeed& feed) {
   analysis_.follow(plan());
   if (arrival) {
     const double waited = wall_seconds() - arrival->at;
-    record(analysis_.look(arrival->frame, events::clock_now() - waited, waited > kHurrySeconds));
+    record(analysis_.look(arrival->frame, events::clock_now() - waited, waited > kLateSeconds));
     arrivals_.push_back(arrival->at);
     delay_ = wall_seconds() - arrival->at;
     return;

@@ -20,7 +20,7 @@ class Camera {
   void start();
   /// Asks its threads to end, so that many cameras can do so side by side.
   void close() { thread_.request_stop(); }
-  /// Returns when they have.
+  /// Waits for its threads to end.
   void stop() { thread_ = {}; }
 
   /// Takes effect at once. The settings must be the same.
@@ -37,7 +37,7 @@ class Camera {
   const Governor& governor_;
   Recorder& recorder_;
 
-  // The thread's own.
+  // Used only by the analysis thread.
   Analysis analysis_;
   std::deque<double> arrivals_;
   double delay_ = 0;

@@ -5,7 +5,7 @@
 namespace stillwatch::service {
 namespace {
 
-/// More threads to a call shorten it, but side by side calls use the cores better.
+/// More threads cut a detector call's latency, but concurrent calls give more throughput.
 int threads_per_call(int threads) { return std::clamp(threads / 2, 1, 4); }
 
 pipeline::LocateOptions for_one_call(pipeline::LocateOptions options, int threads, const Progress& progress) {

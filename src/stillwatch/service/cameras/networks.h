@@ -14,7 +14,7 @@ namespace stillwatch::service {
 /// The one copy of each network that all cameras use.
 class Networks {
  public:
-  /// Loads the detector, downloading it if need be. `progress` hears only of that.
+  /// Loads the detector, downloading it if need be. `progress` is only for the download.
   Networks(const pipeline::LocateOptions& options, const Progress& progress);
 
   pipeline::Locator& locator() { return locator_; }

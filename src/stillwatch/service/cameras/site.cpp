@@ -1,6 +1,7 @@
 #include "stillwatch/service/cameras/site.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/service/names.h"
@@ -43,7 +44,7 @@ std::vector<std::shared_ptr<const CameraPlan>> Site::plan(const Config& config, 
     if (scene) states.append_range(scene->model->states);
     plans.push_back(std::make_shared<CameraPlan>(std::move(plan)));
   }
-  // Discovered names can be given at any time, and other shards have other models.
+  // Labels cannot be checked where discovered names may come later, nor states where other shards have other models.
   if (!uses_names(config)) {
     const detect::Detector* detector = networks.locator().detector();
     std::vector<std::string> labels = detector != nullptr ? detector->labels() : std::vector<std::string>();
@@ -104,7 +105,7 @@ void Site::apply(const Config& file, const Overlay& overlay, bool save) {
 
   file_ = file;
   overlay_ = overlay;
-  for (size_t i = 0; i < all.size(); ++i) all[i]->follow(plans[i]);
+  for (const auto& [camera, plan] : std::views::zip(all, plans)) camera->follow(plan);
   {
     const std::lock_guard lock(mutex_);
     cameras_ = std::move(all);

@@ -19,7 +19,7 @@ namespace {
 void require_known(const RuleConfig& entry, const char* what, const std::vector<std::string>& used,
                    const std::vector<std::string>& known) {
   for (const std::string& name : used) {
-    require(std::ranges::count(known, name) > 0, "{}the rule \"{}\" names the {} \"{}\", which does not exist{}",
+    require(std::ranges::contains(known, name), "{}the rule \"{}\" names the {} \"{}\", which does not exist{}",
             entry.where, entry.rule.name, what, name, suggestion(name, known));
   }
 }
@@ -60,12 +60,12 @@ bool Address::is_loopback() const {
 }
 
 std::string Address::text() const {
-  return host.find(':') == std::string::npos ? std::format("{}:{}", host, port) : std::format("[{}]:{}", host, port);
+  return host.contains(':') ? std::format("[{}]:{}", host, port) : std::format("{}:{}", host, port);
 }
 
 void Config::add(CameraConfig camera) {
   const auto is_taken = [&](const std::string& name) {
-    return std::ranges::count(cameras, id_of(name), &CameraConfig::id) > 0;
+    return std::ranges::contains(cameras, id_of(name), &CameraConfig::id);
   };
   std::string& name = camera.settings.name;
   const media::VideoSource& source = camera.settings.url;
@@ -114,8 +114,8 @@ void Config::check_rules() const {
       for (const events::Zone& zone : one.layout.zones) zones.push_back(zone.name);
       for (const events::Line& line : one.layout.lines) {
         lines.push_back(line.name);
-        if (!rule.lines.empty() && std::ranges::count(rule.lines, line.name) == 0) continue;
-        directions.insert(directions.end(), line.directions.begin(), line.directions.end());
+        if (!rule.lines.empty() && !std::ranges::contains(rule.lines, line.name)) continue;
+        directions.append_range(line.directions);
       }
     }
     require_known(entry, "camera", rule.cameras, names);

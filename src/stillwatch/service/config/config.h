@@ -18,7 +18,7 @@ namespace stillwatch::service {
 config::Fields site_fields(pipeline::LocateOptions& options);
 config::Fields camera_fields(pipeline::LocateOptions& options);
 
-/// What a camera must start again for, when it changes.
+/// The settings whose change restarts the camera.
 struct CameraSettings {
   std::string name;
   media::VideoSource url;
@@ -131,7 +131,7 @@ struct Config {
   const CameraConfig* camera(const std::string& name) const;
   /// Without its scene model, which is in the file that scene_model_of() gives.
   pipeline::CameraSetup setup_of(const CameraConfig& camera) const;
-  /// The one that it was taught in the page, or else its own. Empty if it has neither.
+  /// The model that was trained in the web page, or else the configured one. Empty if it has neither.
   std::filesystem::path scene_model_of(const CameraConfig& camera) const;
   /// Throws if a rule names a camera, zone, line or direction that does not exist.
   void check_rules() const;
@@ -141,7 +141,7 @@ struct Config {
   void check_states(const std::vector<std::string>& states) const;
 };
 
-/// Where the scene model is kept that a camera was taught in the page.
+/// The file of a camera's scene model that was trained in the web page.
 std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera);
 
 enum class ReadFor {

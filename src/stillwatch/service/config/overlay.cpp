@@ -67,14 +67,14 @@ void Overlay::save(const std::filesystem::path& data) const {
 Config Overlay::on_top_of(Config config) const {
   for (const std::string& settings : cameras_) {
     CameraConfig camera = camera_of(Json::parse(settings));
-    // The user has since put it in the file.
+    // A camera of the same name in the configuration file wins.
     if (config.camera(camera.settings.name) == nullptr) config.add(std::move(camera));
   }
   for (CameraConfig& camera : config.cameras) {
     const auto drawn = layouts_.find(camera.settings.name);
     if (drawn == layouts_.end()) continue;
     const std::vector<Region> fixed = std::exchange(camera.layout, drawn->second).privacy;
-    camera.layout.privacy.insert(camera.layout.privacy.begin(), fixed.begin(), fixed.end());
+    camera.layout.privacy.insert_range(camera.layout.privacy.begin(), fixed);
   }
   config.check_rules();
   return config;

@@ -25,7 +25,7 @@ class Overlay {
   std::string add_camera(const Json& settings, const Config& current);
   void remove_camera(const std::string& name);
   void set_layout(const std::string& camera, const Json& layout);
-  /// Returns to the file's.
+  /// Goes back to the layout in the configuration file.
   void clear_layout(const std::string& camera) { layouts_.erase(camera); }
 
  private:

@@ -24,10 +24,11 @@ constexpr size_t kMaxNameBytes = 128;
 template <class T, class... Types>
 constexpr bool is_any_of = (std::is_same_v<T, Types> || ...);
 
-/// Edits from one word to the other, or fewer where one is part of the other, as "temperature" is of "max_temperature".
-int distance(const std::string& a, const std::string& b) {
+/// Levenshtein distance, ignoring case. It is quartered where one word is part of the other, as "temperature" is of
+/// "max_temperature".
+int edit_distance(const std::string& a, const std::string& b) {
   std::vector<int> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const char letter : a) {
     int diagonal = row[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
@@ -35,7 +36,7 @@ int distance(const std::string& a, const std::string& b) {
       diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
     }
   }
-  const bool part = a.find(b) != std::string::npos || b.find(a) != std::string::npos;
+  const bool part = a.contains(b) || b.contains(a);
   return part ? (row.back() + 3) / 4 : row.back();
 }
 
@@ -45,7 +46,7 @@ std::string suggestion(const std::string& typed, const std::vector<std::string>&
   if (words.empty()) return "";
   const std::string start = typed.substr(0, kMaxNameBytes);
   return std::format("; did you mean \"{}\"?",
-                     std::ranges::min(words, {}, [&](const std::string& word) { return distance(start, word); }));
+                     std::ranges::min(words, {}, [&](const std::string& word) { return edit_distance(start, word); }));
 }
 
 Section::Keys keys_with(Section::Keys keys, const config::Fields& fields) {
@@ -59,8 +60,8 @@ Section::Section(const Document& document, const Json& table, std::string path, 
     : document_(&document), table_(&table), path_(std::move(path)) {
   require(table.is_object(), "{}expected a table of settings, with keys such as \"{}\"", where(), keys.front());
   for (const auto& [key, value] : table.items()) {
-    require(std::ranges::count(keys, key) > 0, "{}unknown key {}{}", where(key),
-            json_text(key.substr(0, kMaxNameBytes)), suggestion(key, keys));
+    require(std::ranges::contains(keys, key), "{}unknown key {}{}", where(key), json_text(key.substr(0, kMaxNameBytes)),
+            suggestion(key, keys));
   }
 }
 
@@ -135,7 +136,7 @@ std::optional<double> Section::number(const std::string& key, const config::Rang
 std::optional<int> Section::whole_number(const std::string& key, int least, int most) const {
   const std::optional<double> value = number(key, least, most);
   if (value && *value != std::floor(*value)) fail(key, "must be a whole number");
-  return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
+  return value.transform([](double whole) { return static_cast<int>(whole); });
 }
 
 std::optional<bool> Section::flag(const std::string& key) const {

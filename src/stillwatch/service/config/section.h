@@ -54,7 +54,7 @@ class Section {
   std::filesystem::path existing_path(const std::string& key) const;
   /// From KEY, from the variable that KEY_env names, or from the file that KEY_file names.
   std::optional<std::string> secret(const std::string& key) const;
-  /// Where each of its texts is among `words`.
+  /// The index in `words` of each of the key's texts.
   std::vector<int> choices(const std::string& key, const Keys& words) const;
   /// Sets each of these whose name is a key of the table.
   void read(const config::Fields& fields) const;

@@ -1,4 +1,4 @@
-// Its assertions would end the program on some mistakes, such as [é], that it otherwise reports.
+// toml++'s assertions would end the program on some mistakes, such as [é], that it otherwise reports.
 #define TOML_ASSERT(condition) static_assert(true)
 #include <toml++/toml.h>
 
@@ -32,13 +32,13 @@ std::string_view line_of(std::string_view text, size_t number) {
 /// What the parser saw is left out, since it may be part of a password.
 std::string cause_of(const toml::parse_error& error, std::string_view text) {
   const std::string_view cause = error.description();
-  const auto says = [&](std::string_view words) { return cause.find(words) != std::string_view::npos; };
+  const auto says = [&](std::string_view words) { return cause.contains(words); };
   if (says("utf-8")) return "this is not UTF-8 text; save the file as UTF-8";
   if (says("escape sequence") || says("unicode scalar"))
     return "a backslash is written \\\\, or the text goes in 'single quotes'";
-  // These come with text that is pasted from a page or a word processor, and look like what they are not.
+  // These come with text that is pasted from a page or a word processor, and look like plain spaces and quotes.
   const std::string_view line = line_of(text, error.source().begin.line);
-  const auto holds = [&](std::string_view character) { return line.find(character) != std::string_view::npos; };
+  const auto holds = [&](std::string_view character) { return line.contains(character); };
   if (holds("\u00A0")) return "this line has a no-break space; type a plain one";
   if (holds("\u201C") || holds("\u2018")) return "this line has curly quotes; type straight ones";
   return std::string(cause.substr(0, cause.find(", saw")));
@@ -62,7 +62,7 @@ Json convert(const toml::node& node, const std::string& path, std::map<std::stri
   }
   if (node.is_string()) return node.as_string()->get();
   if (node.is_boolean()) return node.as_boolean()->get();
-  // No key takes a date or a time, and none takes this.
+  // A date or a time becomes NaN, which no key accepts.
   return node.value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
