@@ -8,6 +8,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/measure/box_truth.h"
+#include "stillwatch/pipeline/camera/discovered_names.h"
 #include "stillwatch/pipeline/datasets/labelled_clips.h"
 #include "stillwatch/pipeline/discover_job.h"
 #include "stillwatch/pipeline/discovery_footage.h"

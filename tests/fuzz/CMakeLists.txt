@@ -2,7 +2,7 @@
 add_library(stillwatch_fuzz OBJECT targets.cpp text_targets.cpp model_targets.cpp service_targets.cpp libfuzzer.cpp)
 add_library(stillwatch::fuzz ALIAS stillwatch_fuzz)
 target_include_directories(stillwatch_fuzz PUBLIC .)
-target_link_libraries(stillwatch_fuzz PUBLIC stillwatch::service)
+target_link_libraries(stillwatch_fuzz PUBLIC stillwatch::service PRIVATE $<COMPILE_ONLY:GTest::gmock>)
 target_compile_options(stillwatch_fuzz PRIVATE -O0)
 stillwatch_build_quickly(stillwatch_fuzz stillwatch_precompiled_tests)
 
@@ -24,7 +24,7 @@ set(readers
   service/http/guard service/http/message service/http/router service/teaching/label_set)
 list(TRANSFORM readers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/stillwatch/\\0.cpp")
 add_executable(fuzzer EXCLUDE_FROM_ALL ${readers})
-target_link_libraries(fuzzer PRIVATE stillwatch::fuzz Eigen3::Eigen tomlplusplus::tomlplusplus)
+target_link_libraries(fuzzer PRIVATE stillwatch::fuzz Eigen3::Eigen spdlog::spdlog tomlplusplus::tomlplusplus)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
 target_compile_options(fuzzer PRIVATE ${sanitizers} -O0 -g1 -w -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzzer PRIVATE ${sanitizers})

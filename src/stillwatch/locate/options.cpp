@@ -14,7 +14,7 @@ config::Fields TrackingOptions::fields() {
       {.name = "looks",
        .value = &looks,
        .help = "Frames looked at each second, besides the reported ones",
-       .range = Range::above(0, 1000),
+       .range = Range::from(0.001, 1000),
        .scope = camera},
   };
 }

@@ -32,7 +32,7 @@ config::Fields ReadOptions::fields() {
                      {.name = "timeout",
                       .value = &timeout,
                       .help = "Seconds that a camera may stay silent",
-                      .range = Range::above(0),
+                      .range = Range::above(0, 1e6),
                       .scope = camera,
                       .changes_results = false},
                      {.name = "reconnect",

@@ -142,6 +142,10 @@ std::string Url::host() const {
   return CurlText(host, curl_free).get();
 }
 
+std::string Url::typed_host() const {
+  return location_.substr(0, location_.starts_with('[') ? location_.find(']') + 1 : location_.find_first_of(":/?#"));
+}
+
 std::string Url::text(std::string_view password, std::string_view location) const {
   return std::format("{}://{}{}{}{}{}", scheme_, user_.value_or(""), password_ ? ":" : "", password_ ? password : "",
                      user_ ? "@" : "", location);

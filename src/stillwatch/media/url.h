@@ -20,6 +20,8 @@ class Url {
   const std::string& scheme() const { return scheme_; }
   /// Without the port. Empty where there is none, as in FFmpeg's udp://:1234.
   std::string host() const;
+  /// The same as it was typed, where libcurl would shorten an address.
+  std::string typed_host() const;
   /// Its password and secret parameters are "***".
   std::string shown() const;
   /// Only for the library that connects.

@@ -4,6 +4,10 @@
 #include <optional>
 #include <utility>
 
+// GCC inlines std::generator's operator new and not its operator delete, and then takes them for a mismatch.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmismatched-new-delete"
+
 namespace stillwatch::pipeline {
 
 std::generator<image::Frame> frames_of(media::Reader& reader, StageTimes* times) {
@@ -30,3 +34,5 @@ std::generator<scene::FramePair> pairs_of(std::generator<image::Frame> frames, s
 }
 
 }  // namespace stillwatch::pipeline
+
+#pragma GCC diagnostic pop

@@ -114,13 +114,13 @@ LocateSummary run_job(const LocateJob& job, const std::function<void(const Locat
   std::vector<std::string> failures;
   try {
     failures = batch.run(lanes, work, progress);
+    for (LocatedFile& file : files) file.finish(failures.empty());
   } catch (const Error&) {
     events.finish(false);
     throw;
   }
 
   events.finish(failures.empty());
-  for (LocatedFile& file : files) file.finish(failures.empty());
   LocateSummary& summary = tally.summary;
   summary.inputs = static_cast<int>(inputs.size());
   summary.failures = std::move(failures);

@@ -38,6 +38,8 @@ TEST(Url, LeavesTheRestAsItWasTyped) {
     EXPECT_EQ(Url::parse(typed)->shown(), typed);
     EXPECT_EQ(Url::parse(typed)->with_secrets(), typed);
   }
+  EXPECT_EQ(Url::parse("rtsp://u:p@127.000.000.001:554/a")->typed_host(), "127.000.000.001");
+  EXPECT_EQ(Url::parse("rtsp://[0:0:0:0:0:0:0:1]:554")->typed_host(), "[0:0:0:0:0:0:0:1]");
   EXPECT_EQ(Url::parse("udp://:1234")->host(), "");
   EXPECT_EQ(Url::parse("rtsp://me@example.org:secret@cam_1/")->shown(), "rtsp://me@example.org:***@cam_1/");
   EXPECT_EQ(Url::parse("rtsp://me@example.org:secret@cam_1/")->host(), "cam_1");

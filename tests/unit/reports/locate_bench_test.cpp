@@ -23,7 +23,7 @@ nets::Precision best_of(std::vector<pipeline::BenchRun> runs) {
   return pipeline::LocateBench{.runs = std::move(runs)}.best().setup.target.precision;
 }
 
-TEST(pipeline::LocateBench, ShowsBothOfThePapersTotals) {
+TEST(LocateBench, ShowsBothOfThePapersTotals) {
   pipeline::BenchRun run = run_of(fp32, 94.25, 16.72);
   run.stages = {{"decode", usage_of(3.32, 0.05)},
                 {"network", usage_of(87.49, 12.68)},
@@ -33,13 +33,13 @@ TEST(pipeline::LocateBench, ShowsBothOfThePapersTotals) {
   EXPECT_NEAR(*run.edp() * 1e3, 1575.9, 0.05);
 }
 
-TEST(pipeline::LocateBench, RecommendsTheLeastEdpOrElseTheLeastTime) {
+TEST(LocateBench, RecommendsTheLeastEdpOrElseTheLeastTime) {
   EXPECT_EQ(best_of({run_of(fp32, 100, 10), run_of(fp16, 60, 2), run_of(int8, 50, 5)}), fp16);
   EXPECT_EQ(best_of({run_of(fp32, 100, 10), run_of(fp16, 60, 2), run_of(int8, 50, std::nullopt)}), int8);
   EXPECT_EQ(best_of({run_of(fp32, 100, 10), run_of(fp16, 99, 10)}), fp32);
 }
 
-TEST(pipeline::LocateBench, NeverRecommendsARunThatLosesAccuracy) {
+TEST(LocateBench, NeverRecommendsARunThatLosesAccuracy) {
   EXPECT_EQ(best_of({run_of(int8, 10, 1, 60), run_of(fp32, 100, 10)}), fp32);
   std::vector<pipeline::BenchRun> labelled = {run_of(fp32, 100, 10), run_of(fp16, 50, 5, 60), run_of(int8, 10, 1)};
   const int found[] = {700, 690, 680};
@@ -47,7 +47,7 @@ TEST(pipeline::LocateBench, NeverRecommendsARunThatLosesAccuracy) {
   EXPECT_EQ(best_of(labelled), fp16);
 }
 
-TEST(pipeline::LocateBench, AFilesNameStaysText) {
+TEST(LocateBench, AFilesNameStaysText) {
   pipeline::LocateBench bench{.runs = {run_of(fp32, 100, 10)}};
   bench.runs[0].setup.detector = "=it's $mine.onnx";
   EXPECT_THAT(advice_of(bench), EndsWith(R"(--detector '=it'\''s $mine.onnx' --precision fp32 --device cpu)"));

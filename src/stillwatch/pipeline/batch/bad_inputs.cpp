@@ -26,7 +26,7 @@ std::vector<std::string> BadInputs::failures() const {
 
 void BadInputs::skip() const {
   const std::vector<std::string> lines = failures();
-  if (lines.size() == failures_.size()) throw_if_any(lines);
+  if (failures_.size() == 1) throw_if_any(lines);
   for (const std::string& line : lines) spdlog::warn("skipped: {}", line);
 }
 

@@ -15,7 +15,7 @@ class BadInputs {
   bool attempt(size_t input, const std::function<void()>& read);
   /// A line for each bad input, in their order.
   std::vector<std::string> failures() const;
-  /// For a job that can do without some: warns of each, and throws only if all inputs were bad.
+  /// For a job that can do without some: warns of each, and throws only where a bad one is the only input.
   void skip() const;
 
  private:

@@ -70,7 +70,8 @@ void Config::add(CameraConfig camera) {
   std::string& name = camera.settings.name;
   const media::VideoSource& source = camera.settings.url;
   if (name.empty()) {
-    std::string base = source.url() ? source.url()->host() : std::filesystem::path(source.shown()).stem().string();
+    std::string base =
+        source.url() ? source.url()->typed_host() : std::filesystem::path(source.shown()).stem().string();
     if (base.empty()) base = "camera";
     name = base;
     // The channels of a recorder share its host.
@@ -93,7 +94,7 @@ pipeline::CameraSetup Config::setup_of(const CameraConfig& camera) const {
   return {.name = camera.settings.name,
           .layout = camera.layout,
           .rules = {std::from_range, rules | std::views::transform(&RuleConfig::rule)},
-          .scene_is_taught = scene_model_of(camera) != camera.scene_model};
+          .scene_is_taught = std::filesystem::exists(taught_model(data, camera.settings.name))};
 }
 
 std::filesystem::path Config::scene_model_of(const CameraConfig& camera) const {
