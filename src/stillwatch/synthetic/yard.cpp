@@ -60,7 +60,8 @@ Yard::Yard(YardOptions options) : options_(std::move(options)) {
   cv::RNG random(options_.seed);
   ground_ = draw_ground(options_.size, random);
   noise_.create(2 * ground_.rows, 2 * ground_.cols, CV_8SC3);
-  random.fill(noise_, cv::RNG::NORMAL, 0, options_.noise);
+  // Given plain numbers for several channels, OpenCV 5.0 draws from other distributions.
+  random.fill(noise_, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(options_.noise));
   for (const Actor& actor : options_.actors) {
     sprites_.push_back(draw_sprite(actor.kind, actor.length * ground_.rows, actor.angle, actor.light, random.next()));
   }

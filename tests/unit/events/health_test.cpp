@@ -43,7 +43,7 @@ TEST(Health, ACoveredLensIsBlindAndNotMovedThoughItsClockShows) {
   const auto covered = [](const cv::Mat& rgb, int second) {
     if (second >= 20) return rgb;
     cv::Mat dark(rgb.size(), CV_8UC3);
-    cv::RNG(second).fill(dark, cv::RNG::NORMAL, 20, 4);
+    cv::RNG(second).fill(dark, cv::RNG::NORMAL, cv::Scalar::all(20), cv::Scalar::all(4));
     cv::RNG(second).fill(dark(cv::Rect(4, 4, 100, 10)), cv::RNG::UNIFORM, 0, 255);
     return dark;
   };

@@ -108,8 +108,8 @@ TEST(Farneback, RefusesWhatItCannotCompute) {
   EXPECT_THAT(error_of([] { flow_of({cv::Mat(4, 5, CV_8U), cv::Mat(4, 6, CV_8U)}); }), HasSubstr("5x4 and 6x4"));
   EXPECT_THAT(error_of([] { flow_of({}); }), HasSubstr("not 0x0"));
   EXPECT_THAT(error_of([] { Farneback({}, "mmx"); }), HasSubstr("cannot use mmx"));
-  EXPECT_THAT(error_of([] { Farneback({.pyr_scale = 1}); }), HasSubstr("--pyr-scale"));
-  EXPECT_THAT(error_of([] { Farneback({.poly_sigma = NAN}); }), HasSubstr("--poly-sigma"));
+  EXPECT_THAT(error_of([] { Farneback({.pyr_scale = 1}); }), HasSubstr("`pyr_scale`"));
+  EXPECT_THAT(error_of([] { Farneback({.poly_sigma = NAN}); }), HasSubstr("`poly_sigma`"));
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ void write_footage(const std::filesystem::path& path) {
   for (int frame = 0; frame < yard.frames(); ++frame) {
     const double time = yard.time_of(frame);
     cv::Mat rgb = yard.render(time < 20 ? frame : yard.frames() - 1);
-    if (time >= 13 && time < 20) cv::RNG(frame).fill(rgb, cv::RNG::NORMAL, 20, 2);
+    if (time >= 13 && time < 20) cv::RNG(frame).fill(rgb, cv::RNG::NORMAL, cv::Scalar::all(20), cv::Scalar::all(2));
     writer.add(rgb, time, 0.125);
   }
   writer.finish();

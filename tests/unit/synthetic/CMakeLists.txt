@@ -1,0 +1,1 @@
+stillwatch_test(synthetic)
