@@ -34,6 +34,12 @@ Json describe(const std::string& clip, const measure::BoxScore& score, double cp
                  {"idf1", score.idf1() ? Json(*score.idf1()) : Json()},
                  {"boxes_per_frame", static_cast<double>(score.boxes) / std::max(score.frames, 1)},
                  {"cpu_seconds", cpu_seconds},
+                 {"errors",
+                  {{"absent", score.errors.absent},
+                   {"loose", score.errors.loose},
+                   {"duplicate", score.errors.duplicate},
+                   {"invented", score.errors.invented},
+                   {"id_switches", score.errors.id_switches}}},
                  {"classes", Json::object()}});
   for (const auto& [kind, corloc] : score.corloc_by_kind) record["classes"][kind] = describe(corloc);
   return record;

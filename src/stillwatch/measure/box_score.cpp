@@ -2,24 +2,14 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 
 #include "stillwatch/core/assignment.h"
+#include "stillwatch/measure/scoring_rules.h"
 
 namespace stillwatch::measure {
 namespace {
 
-constexpr float kStrictIou = 0.5F;
 constexpr float kMotionIou = 0.1F;
-
-/// The predicted labels that are scored against a clip with these ground-truth classes.
-std::set<std::string> scored_labels(const std::vector<std::string>& kinds) {
-  std::set<std::string> labels(kinds.begin(), kinds.end());
-  if (labels == std::set<std::string>{"person"}) return labels;
-  if (labels == std::set<std::string>{"moving"}) labels.insert("person");
-  labels.insert({"bicycle", "bus", "car", "motorcycle", "truck"});
-  return labels;
-}
 
 void count_corloc(const std::vector<Object>& objects, const Box& wanted, CorLoc& corloc) {
   const auto found_by = [&](Source source, float needed) {
@@ -34,20 +24,15 @@ void count_corloc(const std::vector<Object>& objects, const Box& wanted, CorLoc&
   corloc.by_either += by_network || by_motion ? 1 : 0;
 }
 
-bool stands_still(const Box& box, std::span<const Located> results, size_t n) {
-  const auto is_in = [&](size_t other) {
-    return other < results.size() &&
-           std::ranges::any_of(results[other].objects, [&](const Object& o) { return iou(o.box, box) >= kStrictIou; });
-  };
-  return (n > 0 && is_in(n - 1)) || is_in(n + 1);
-}
-
 /// Counts the frames in which each track covers each labelled identity.
 class IdentityTable {
  public:
-  void add(int track, int id) {
-    const int row = rows_.try_emplace(track, rows_.size()).first->second;
-    ++frames_[{row, columns_.try_emplace(id, columns_.size()).first->second}];
+  void add(const std::vector<Object>& objects, const Box& wanted, int id) {
+    for (const Object& object : objects) {
+      if (!object.track || iou(object.box, wanted) < kStrictIou) continue;
+      const int row = rows_.try_emplace(*object.track, rows_.size()).first->second;
+      ++frames_[{row, columns_.try_emplace(id, columns_.size()).first->second}];
+    }
   }
 
   int frames_of_best_pairing() const {
@@ -69,14 +54,37 @@ class IdentityTable {
   std::map<std::pair<int, int>, int> frames_;
 };
 
-/// Removes from `objects` the most that can be paired with `wanted`, and returns how many that is.
-int remove_found(std::vector<Object>& objects, const std::vector<LabelledBox>& wanted) {
-  const int count = static_cast<int>(objects.size());
-  const std::vector<Match> matches = best_assignment(count, static_cast<int>(wanted.size()), [&](int i, int j) {
-    return iou(objects[i].box, wanted[j].box) >= kStrictIou ? 1 - 1e-9 * i : 0;  // The earlier box wins a tie.
-  });
-  for (const Match& match : std::views::reverse(matches)) objects.erase(objects.begin() + match.row);
+/// Pairs as many boxes as can be with objects that they overlap by `least_iou`, and removes the pairs from both lists.
+int remove_pairs(std::vector<Object>& boxes, std::vector<LabelledBox>& objects, float least_iou) {
+  const auto fit = [&](int i, int j) {
+    return iou(boxes[i].box, objects[j].box) >= least_iou ? 1 - 1e-9 * i : 0;  // The earlier box wins a tie.
+  };
+  std::vector<Match> matches = best_assignment(static_cast<int>(boxes.size()), static_cast<int>(objects.size()), fit);
+  for (const Match& match : std::views::reverse(matches)) boxes.erase(boxes.begin() + match.row);
+  std::ranges::sort(matches, std::greater{}, &Match::column);
+  for (const Match& match : matches) objects.erase(objects.begin() + match.column);
   return static_cast<int>(matches.size());
+}
+
+void count_errors(std::vector<Object> false_boxes, std::vector<LabelledBox> missed, const std::vector<LabelledBox>& all,
+                  BoxErrors& errors) {
+  errors.loose += remove_pairs(false_boxes, missed, kMotionIou);
+  errors.absent += static_cast<int>(missed.size());
+  for (const Object& object : false_boxes) {
+    const auto is_on = [&](const LabelledBox& labelled) {
+      return iou(object.box, labelled.box) >= kMotionIou || share_inside(object.box, labelled.box) >= 0.5F;
+    };
+    ++(std::ranges::any_of(all, is_on) ? errors.duplicate : errors.invented);
+  }
+}
+
+/// Updates `last`, the track that an object was last found under. It is kept for as long as it covers the object.
+bool switches_track(const std::vector<Object>& objects, const Box& wanted, std::optional<int>& last) {
+  auto covering =
+      objects | std::views::filter([&](const Object& o) { return o.track && iou(o.box, wanted) >= kStrictIou; });
+  if (covering.empty() || std::ranges::contains(covering, last, &Object::track)) return false;
+  const auto best = std::ranges::max_element(covering, {}, [&](const Object& o) { return iou(o.box, wanted); });
+  return std::exchange(last, best->track).has_value();
 }
 
 }  // namespace
@@ -87,10 +95,10 @@ std::optional<double> BoxScore::idf1() const {
 }
 
 BoxScore score_boxes(std::span<const Located> results, const BoxTruth& truth) {
-  const std::set<std::string> labels = scored_labels(truth.kinds);
-  const bool only_movers_labelled = truth.kinds == std::vector<std::string>{"moving"};
+  const ScoringRules rules(results, truth);
   BoxScore score;
   IdentityTable identities;
+  std::map<int, std::optional<int>> last_tracks;
   for (size_t n = 0; n < results.size(); ++n) {
     const auto entry = truth.frames.find(results[n].frame);
     const std::vector<LabelledBox> wanted = entry == truth.frames.end() ? std::vector<LabelledBox>() : entry->second;
@@ -101,16 +109,17 @@ BoxScore score_boxes(std::span<const Located> results, const BoxTruth& truth) {
       count_corloc(objects, labelled.box, score.corloc);
       count_corloc(objects, labelled.box, score.corloc_by_kind[truth.kinds[labelled.kind]]);
     }
-    std::erase_if(objects, [&](const Object& object) { return object.label && !labels.contains(*object.label); });
-    for (const Object& object : objects) {
-      for (const auto& [box, id, kind] : wanted) {
-        if (object.track && id != -1 && iou(object.box, box) >= kStrictIou) identities.add(*object.track, id);
-      }
+    std::erase_if(objects, [&](const Object& object) { return !rules.judges(object); });
+    for (const auto& [box, id, kind] : wanted) {
+      if (id == -1) continue;
+      identities.add(objects, box, id);
+      if (switches_track(objects, box, last_tracks[id])) ++score.errors.id_switches;
     }
-    score.found += remove_found(objects, wanted);
-    score.false_alarms += static_cast<int>(std::ranges::count_if(objects, [&](const Object& spare) {
-      return !(only_movers_labelled && spare.label && stands_still(spare.box, results, n));
-    }));
+    std::vector<LabelledBox> missed = wanted;
+    score.found += remove_pairs(objects, missed, kStrictIou);
+    std::erase_if(objects, [&](const Object& unmatched) { return !rules.is_false(unmatched, n); });
+    score.false_alarms += static_cast<int>(objects.size());
+    count_errors(std::move(objects), std::move(missed), wanted, score.errors);
   }
   score.followed = identities.frames_of_best_pairing();
   return score;

@@ -23,6 +23,16 @@ struct CorLoc {
   double percent(int found) const { return 100.0 * found / std::max(objects, 1); }
 };
 
+/// What went wrong, in counts over all frames. An object that is not found is absent or loose.
+struct BoxErrors {
+  int absent = 0;     ///< No spare box is near it.
+  int loose = 0;      ///< A spare box overlaps it, but too little. That box is not counted again.
+  int duplicate = 0;  ///< A further false box on an object.
+  int invented = 0;   ///< A false box on no object.
+  /// As in CLEAR MOT: an object is found under another track than when it was last found.
+  int id_switches = 0;
+};
+
 /// All rates are percentages.
 struct BoxScore {
   int frames = 0;
@@ -32,6 +42,7 @@ struct BoxScore {
   int found = 0;  ///< One box to one object, at IoU >= 0.5.
   int false_alarms = 0;
   int followed = 0;  ///< IDTP: found by the one track that best matches that object's identity.
+  BoxErrors errors;
 
   double strict() const { return corloc.percent(found); }
   double precision() const { return 100.0 * found / std::max(found + false_alarms, 1); }
@@ -40,9 +51,7 @@ struct BoxScore {
   std::optional<double> idf1() const;
 };
 
-/// Scores the frames that `results` lists. A box of a class that the clip does not label counts only for CorLoc, which
-/// ignores class. Where only "moving" objects are labelled, an unmatched box that has a class and stands still is taken
-/// to be a parked object, not a false positive.
+/// Scores the frames that `results` lists. For the boxes that are held against neither side, see ScoringRules.
 BoxScore score_boxes(std::span<const Located> results, const BoxTruth& truth);
 
 }  // namespace stillwatch::measure

@@ -18,7 +18,7 @@ GATE = '[[camera]]\nname = "gate"\nurl = "rtsp://127.0.0.1:1/"\n'
         ("\nmax_temprature = 70", ':2: unknown key "max_temprature"; did you mean "max_temperature"?'),
         ("[[cameras]]", ':1: unknown key "cameras"; did you mean "camera"?'),
         (GATE + "pasword = 'x'", ':4: unknown key "pasword"; did you mean "password"?'),
-        (GATE + "looks = '5'", ':4: "looks" must be a number from 0.01 to 60, with no quotes'),
+        (GATE + "looks = '5'", ':4: "looks" must be a number from 0.001 to 1000, with no quotes'),
         (GATE + f"password = f{PASSWORD}", ":4: Error while parsing"),
         (GATE + "password_env = 'NOT_SET_ANYWHERE'", ':4: "password_env" names an environment variable'),
         (GATE + GATE, ':4: there is already a camera named "gate"'),

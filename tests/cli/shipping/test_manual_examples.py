@@ -37,7 +37,8 @@ CONTEXTS = {
         "links": "stillwatch::scene",
         "before": """
             const auto shot = [](int seed, bool open) {
-              const cv::Mat rgb = texture(seed) * 0.3 + (open ? cv::Scalar(0, 150, 0) : cv::Scalar(150, 0, 0));
+              cv::Mat rgb = texture(seed) * 0.3;
+              cv::add(rgb, open ? cv::Scalar(0, 150, 0) : cv::Scalar(150, 0, 0), rgb);
               return stillwatch::image::Frame{.picture = stillwatch::image::picture_of(rgb)};
             };
             const auto lesson = [&](int seed, bool open) {

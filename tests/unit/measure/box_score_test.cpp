@@ -32,11 +32,39 @@ TEST(BoxScore, ASecondBoxIsFalseButAnUnlabelledKindIsNot) {
   EXPECT_EQ(score_boxes(results, truth).false_alarms, 1);
 }
 
-TEST(BoxScore, AParkedCarIsNoFalseAlarmWhereOnlyMoversAreLabelled) {
-  const std::vector<Located> results = {{.frame = 0, .objects = {named(kRight, "car")}},
-                                        {.frame = 1, .objects = {named(kRight, "car"), named({90, 0, 5, 5}, "car")}}};
-  EXPECT_EQ(score_boxes(results, {{"moving"}, {}}).false_alarms, 1);
-  EXPECT_EQ(score_boxes(results, {{"car"}, {}}).false_alarms, 3);
+TEST(BoxScore, ACarThatWasParkedFromTheStartIsNoFalseAlarmWhereOnlyMoversAreLabelled) {
+  std::vector<Located> results;
+  for (int second = 0; second < 5; ++second) {
+    results.push_back({.frame = second, .time = 1.0 * second, .objects = {named(kRight, "car")}});
+    if (second >= 3) results.back().objects.push_back(named(kLeft, "car"));  // A track that stayed behind.
+  }
+  EXPECT_EQ(score_boxes(results, {{"moving"}, {}}).false_alarms, 2);
+  EXPECT_EQ(score_boxes(results, {{"car"}, {}}).false_alarms, 7);
+}
+
+TEST(BoxScore, AnyNameCountsForAKindThatIsNeitherPersonNorVehicle) {
+  const std::vector<Located> results = {{.objects = {named(kLeft, "bird"), named(kRight, "kite")}}};
+  const BoxScore score = score_boxes(results, {{"fly"}, {{0, {{kLeft}}}}});
+  EXPECT_EQ(score.found, 1);
+  EXPECT_EQ(score.false_alarms, 1);
+}
+
+TEST(BoxScore, ANamedBoxBeyondTheLabelledDistanceIsNoFalseAlarm) {
+  const BoxTruth truth{{"car"}, {{0, {{kLeft}}}}};
+  const auto false_alarms = [&](const Object& spare) {
+    return score_boxes(std::vector<Located>{{.objects = {spare}}}, truth).false_alarms;
+  };
+  EXPECT_EQ(false_alarms(named({50, 0, 7, 7}, "car")), 0);
+  EXPECT_EQ(false_alarms(named({50, 0, 9, 9}, "car")), 1);
+  EXPECT_EQ(false_alarms(moving({50, 0, 7, 7})), 1);
+}
+
+TEST(BoxScore, EachErrorIsOfOneKind) {
+  const BoxTruth truth{{"person"}, {{0, {{kLeft}, {kRight}, {{100, 0, 10, 10}}}}}};
+  const std::vector<Located> results = {
+      {.objects = {moving(kLeft), moving({1, 1, 3, 3}), moving({55, 0, 10, 10}), moving({0, 50, 10, 10})}}};
+  const BoxErrors errors = score_boxes(results, truth).errors;
+  EXPECT_THAT((std::array{errors.absent, errors.loose, errors.duplicate, errors.invented}), testing::Each(1));
 }
 
 TEST(BoxScore, AChangeOfTrackCostsIdf1) {
@@ -48,6 +76,7 @@ TEST(BoxScore, AChangeOfTrackCostsIdf1) {
   }
   EXPECT_EQ(score_boxes(results, truth).f1(), 100);
   EXPECT_EQ(score_boxes(results, truth).idf1(), 75);
+  EXPECT_EQ(score_boxes(results, truth).errors.id_switches, 1);
 }
 
 TEST(BoxTruth, ReadsFilesAsWindowsSavesThemAndNamesABadLine) {
