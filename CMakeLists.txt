@@ -26,6 +26,18 @@ if(STILLWATCH_SANITIZE)
   add_link_options(-fsanitize=${STILLWATCH_SANITIZE})
 endif()
 
+# A folder takes up to 1.4 GB to compile, and a small board has more cores than memory for that.
+cmake_host_system_information(RESULT machine QUERY NUMBER_OF_LOGICAL_CORES TOTAL_PHYSICAL_MEMORY)
+list(POP_FRONT machine cores megabytes)
+math(EXPR jobs "(${megabytes} + 700) / 1400")
+if(jobs GREATER cores)
+  set(jobs ${cores})
+elseif(jobs LESS 1)
+  set(jobs 1)
+endif()
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS stillwatch_compile=${jobs})
+set(CMAKE_JOB_POOL_COMPILE stillwatch_compile)
+
 include(cmake/targets.cmake)
 add_subdirectory(src/stillwatch)
 add_subdirectory(src/cli/reports)

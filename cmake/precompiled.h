@@ -14,6 +14,7 @@
 #include <memory>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <opencv2/imgproc.hpp>
 #include <optional>
 #include <ranges>
 #include <set>
@@ -21,6 +22,8 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+static_assert(sizeof(nlohmann::ordered_json) > 0);  // Instantiates the class here, and not in every file.
 
 // In C++23, GCC 16 compiles all of std::format again in each file that calls it, which takes seconds. This leaves that
 // to core/format_instance.cpp.

@@ -6,12 +6,17 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH STILLWATCH_ROOT)
 function(stillwatch_build_quickly target precompiled)
   if(TARGET ${precompiled})
     target_precompile_headers(${target} REUSE_FROM ${precompiled})
-    # GCC uses them only with the macros that they were compiled with.
-    target_link_libraries(${target} PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:spdlog::spdlog>>)
+    # GCC uses them only with the macros that they were compiled with, and ccache must find what they include.
+    if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+      target_link_libraries(${target} PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:spdlog::spdlog>>
+        $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:opencv_imgproc>>)
+    endif()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   # GCC takes a file that is included for a header, where a member of a private type would be a mistake.
   target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
+  # With its usual 128 MB, GCC spends a tenth of its time collecting garbage.
+  target_compile_options(${target} PRIVATE $<$<BOOL:${CMAKE_UNITY_BUILD}>:--param=ggc-min-heapsize=600000>)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
     cmake_path(ABSOLUTE_PATH source)
@@ -26,7 +31,7 @@ function(stillwatch_precompile name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
   add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_link_libraries(${name} PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json)
+  target_link_libraries(${name} PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json opencv_imgproc)
   target_precompile_headers(${name} PRIVATE ${STILLWATCH_ROOT}/cmake/precompiled.h ${ARGN})
 endfunction()
 
