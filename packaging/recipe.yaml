@@ -7,16 +7,18 @@ package:
 build:
   script:
     env:
-      CMAKE: ${{ env.get("STILLWATCH_CMAKE") }}
       BUILT: ${{ env.get("STILLWATCH_BUILD") }}
-    content: '"$CMAKE" --install "$BUILT" --prefix "$PREFIX"'
+    content: cmake --install "$BUILT" --prefix "$PREFIX"
 
 requirements:
+  build:
+    - cmake >=4.4
   host:
     # The builds of environment.yml's libraries that it was linked with. They say which others it can run with.
   run:
     - __glibc >=${{ env.get("STILLWATCH_GLIBC") }}
     - pkg-config
+    - libstdcxx >=16  # It is built with GCC 16, as programs that link it must be.
     # The ranges of environment.yml's libraries.
 
 tests:

@@ -12,6 +12,6 @@ sed -e "/# The builds of environment.yml's/r $recipe/exact" -e "/# The ranges of
 
 STILLWATCH_VERSION=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' build/CMakeCache.txt)
 STILLWATCH_GLIBC=$(ls "$1/conda-meta" | sed -nE 's/^sysroot_linux-[^-]+-([0-9.]+)-.*/\1/p')
-export STILLWATCH_VERSION STILLWATCH_GLIBC STILLWATCH_BUILD=$PWD/build STILLWATCH_CMAKE=$1/bin/cmake
+export STILLWATCH_VERSION STILLWATCH_GLIBC STILLWATCH_BUILD=$PWD/build
 "$2" build --recipe $recipe/recipe.yaml --channel conda-forge --output-dir build/package --no-include-recipe
 echo "To install it: micromamba create -n stillwatch -c conda-forge -c file://$PWD/build/package stillwatch"

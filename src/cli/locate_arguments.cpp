@@ -1,31 +1,31 @@
 #include "cli/locate_arguments.h"
 
-#include <ranges>
-
 #include "cli/terminal.h"
 #include "stillwatch/core/error.h"
 
 namespace stillwatch::cli {
 
-void LocateArguments::declare(Arguments& arguments, const std::function<bool(const config::Field&)>& wanted) {
+void LocateArguments::declare(Arguments& arguments, config::Fields fields) {
   use_terminal_defaults(options_.detector.runtime);
   options_.read.cancelled = interrupted;
-  fields_ = options_.fields() | std::views::filter(wanted) | std::ranges::to<config::Fields>();
+  fields_ = std::move(fields);
   arguments.add(fields_);
   typed_ = arguments.typed();
 }
 
-void LocateArguments::declare(Arguments& arguments) {
-  declare(arguments, [](const config::Field& /*field*/) { return true; });
-}
+void LocateArguments::declare(Arguments& arguments) { declare(arguments, options_.fields()); }
 
 void LocateArguments::declare_for_files(Arguments& arguments) {
-  declare(arguments, [](const config::Field& field) { return field.group != "Cameras"; });
+  config::Fields fields = options_.fields();
+  std::erase_if(fields, [](const config::Field& field) { return field.group == "Cameras"; });
+  declare(arguments, fields);
 }
 
 void LocateArguments::declare_for_service(Arguments& arguments) {
-  declare(arguments,
-          [](const config::Field& field) { return field.scope == config::Scope::site || field.name == "udp"; });
+  config::Fields fields = config::in_scopes(options_.fields(), {config::Scope::site});
+  fields.append_range(
+      config::in_group("For the cameras on the command line", config::named(options_.fields(), {"udp"})));
+  declare(arguments, fields);
 }
 
 pipeline::GivenOptions LocateArguments::given() const {

@@ -23,7 +23,7 @@ class LocateArguments {
   pipeline::LocateOptions options() const { return given().values; }
 
  private:
-  void declare(Arguments& arguments, const std::function<bool(const config::Field&)>& wanted);
+  void declare(Arguments& arguments, config::Fields fields);
 
   pipeline::LocateOptions options_;
   config::Fields fields_;

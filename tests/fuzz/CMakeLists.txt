@@ -9,7 +9,7 @@ stillwatch_build_quickly(stillwatch_fuzz stillwatch_precompiled_tests)
 # For scripts/fuzz.sh. Only the readers are compiled again, by Clang and instrumented; they take the place of their
 # plain copies in the libraries.
 set(readers
-  core/bounded_files core/csv core/json core/region core/tensor_file
+  core/bounded_files core/csv core/json core/region core/tensor_file core/versioned_json
   discover/catalogue discover/recogniser discover/track
   events/clock events/rules
   fit/head fit/matrix
@@ -27,7 +27,8 @@ add_executable(fuzzer EXCLUDE_FROM_ALL ${readers})
 target_link_libraries(fuzzer PRIVATE stillwatch::fuzz Eigen3::Eigen spdlog::spdlog tomlplusplus::tomlplusplus)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize=vptr,function -fno-sanitize-recover=all)
 target_compile_options(fuzzer PRIVATE ${sanitizers} -O0 -g1 -w -D_GLIBCXX_ASSERTIONS)
-target_link_options(fuzzer PRIVATE ${sanitizers})
+# A library's object holds a whole folder, so the plain copies are linked too. The first definition wins.
+target_link_options(fuzzer PRIVATE ${sanitizers} LINKER:--allow-multiple-definition)
 # Asked whether a letter such as é is a space, toml++ reaches a line that it calls unreachable. Optimised, it says no.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/stillwatch/service/config/toml_document.cpp
   PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=unreachable")
