@@ -4,13 +4,11 @@ cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH STILLWATCH_ROOT)
 # each folder as one. So the private names in a folder must differ. Groups by folder, unlike batches, stay as they are
 # when a file is added.
 function(stillwatch_build_quickly target precompiled)
-  if(TARGET ${precompiled})
+  if(TARGET ${precompiled} AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_precompile_headers(${target} REUSE_FROM ${precompiled})
     # GCC uses them only with the macros that they were compiled with, and ccache must find what they include.
-    if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-      target_link_libraries(${target} PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:spdlog::spdlog>>
-        $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:opencv_imgproc>>)
-    endif()
+    target_link_libraries(${target} PRIVATE $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:spdlog::spdlog>>
+      $<BUILD_LOCAL_INTERFACE:$<COMPILE_ONLY:opencv_imgproc>>)
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   # GCC takes a file that is included for a header, where a member of a private type would be a mistake.

@@ -31,7 +31,7 @@ void add_switch(CLI::App& app, const config::Field& field, T& value) {
     const auto set = [&value, meaning](bool said) { value = said == meaning; };
     return app.add_flag_function(flag, [set](int64_t count) { set(count > 0); }, help);
   };
-  const bool is_on = value == true;
+  const bool is_on = std::optional<bool>(value).value_or(false);
   CLI::Option* first = add(is_on ? off_flag : on_flag, !is_on, field.help);
   if (!field.group.empty()) first->group(field.group);
   if (field.scope == config::Scope::none) return;

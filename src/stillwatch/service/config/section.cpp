@@ -204,11 +204,14 @@ void Section::read(const config::Field& field) const {
   const std::string& key = field.name;
   const auto take = [&]<class T>(const T& target) {
     if constexpr (is_any_of<T, bool*, std::optional<bool>*>) {
-      *target = *flag(key);
+      const bool value = *flag(key);
+      *target = value;
     } else if constexpr (is_any_of<T, int*, std::optional<int>*>) {
-      *target = *whole_number(key, field.range.least, std::min<double>(field.range.most, INT_MAX));
+      const int value = *whole_number(key, field.range.least, std::min<double>(field.range.most, INT_MAX));
+      *target = value;
     } else if constexpr (is_any_of<T, float*, double*, std::optional<float>*, std::optional<double>*>) {
-      *target = *number(key, field.range);
+      const double value = *number(key, field.range);
+      *target = value;
     } else if constexpr (is_any_of<T, std::string*>) {
       *target = field.names_input && fs::is_regular_file(path(key)) ? path(key).string() : *text(key);
     } else if constexpr (is_any_of<T, fs::path*>) {
