@@ -35,7 +35,7 @@ constexpr const char* kLayout = R"({"zones":[{"name":"z","points":[[0,0],[1,0],[
 constexpr const char* kCamera = R"({"url":"rtsp://localhost/live","password":"p","looks":2,"classes":["car"]})";
 
 void read_toml(std::string_view text) {
-  if (text.find("_file") != std::string_view::npos) return;  // It would read files outside its folder.
+  if (text.contains("_file")) return;  // It would read files outside its folder.
   read_config(scratch("config.toml", text)).check_rules();
 }
 

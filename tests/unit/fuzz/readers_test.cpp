@@ -44,7 +44,7 @@ TEST(StoredFormats, ACutOrChangedTensorFileIsRefusedByName) {
       std::string changed = whole;
       changed[random() % changed.size()] ^= static_cast<char>(1 << random() % 8);
       // With only that name spoiled, it is a sound file from before there were checksums.
-      if (changed.find(key) == std::string::npos) continue;
+      if (!changed.contains(key)) continue;
       EXPECT_THAT(failure(changed), HasSubstr(target.name));
     }
   }
