@@ -127,7 +127,10 @@ std::optional<Url> Url::parse(std::string_view typed) {
     if (!in_query || secret.find_first_of("#@ ") == kNowhere) return std::string(secret);
     // In user:a&key=b@camera/path, it is all one password.
     const Url start = split(before);
-    return start.location_.contains('/') && !start.host().empty() ? percent_encoded(secret) : std::string(secret);
+    const size_t slash = start.location_.find('/');
+    // libcurl would take user:/a?key=b for a host with an empty port.
+    const bool has_path = slash != kNowhere && !start.location_.substr(0, slash).ends_with(':');
+    return has_path && !start.host().empty() ? percent_encoded(secret) : std::string(secret);
   }));
 }
 

@@ -44,6 +44,7 @@ TEST(Url, LeavesTheRestAsItWasTyped) {
   EXPECT_EQ(Url::parse("rtsp://me@example.org:secret@cam_1/")->shown(), "rtsp://me@example.org:***@cam_1/");
   EXPECT_EQ(Url::parse("rtsp://me@example.org:secret@cam_1/")->host(), "cam_1");
   EXPECT_EQ(redacted("rtsp://cam/user=a_password=b_channel=1&x=2"), "rtsp://cam/user=a_password=***&x=2");
+  EXPECT_EQ(redacted("rtsp://admin:/a&key=b@cam/live"), "rtsp://admin:***@cam/live");
   EXPECT_EQ(redacted("rtsp://admin:a/?key=b@cam/live"), "rtsp://admin:***@cam/live");
 }
 
