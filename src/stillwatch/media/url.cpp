@@ -135,6 +135,7 @@ std::optional<Url> Url::parse(std::string_view typed) {
 }
 
 std::string Url::host() const {
+  if (location_.contains('\0')) return "";  // libcurl would read only up to it.
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
   char* host = nullptr;
   if (curl_url_set(parsed.get(), CURLUPART_URL, std::format("{}://{}", scheme_, location_).c_str(),
