@@ -55,6 +55,8 @@ void read_url(std::string_view bytes) {
   must_hold(media::redacted(given) == "rtsp://admin:***@camera/live", "a password from its own key is hidden");
   // A port, a path and a query, as in camera:554/live?mail=a@b, look just like a password.
   if (text.empty() || std::isdigit(static_cast<unsigned char>(text[0])) != 0) return;
+  // And a password such as a@host/live?key=b looks just like the rest of a URL with a secret parameter.
+  if (text.find('=', text.find('/', text.find('@'))) != std::string::npos) return;
   const std::string pasted = "rtsp://admin:" + text + "@camera/live";
   must_hold(media::redacted(pasted) == "rtsp://admin:***@camera/live", "a pasted password is hidden");
   must_hold(media::Url::parse(pasted)->host() == "camera", "a pasted password leaves the host alone");
