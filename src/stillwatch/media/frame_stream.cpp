@@ -57,6 +57,7 @@ std::optional<image::Frame> FrameStream::next() {
     // A container's pixel shape overrides the codec's, as it does in players.
     const AVRational shape = source_.stream().sample_aspect_ratio;
     if (shape.num > 0) decoded->sample_aspect_ratio = shape;
+    levels_.apply(*decoded);
     frame.picture = picture_of(decoder_.download(std::move(decoded)));
     check_picture_size(source_.name(), frame.picture->size(), source_.most_pixels());
     return frame;

@@ -7,6 +7,7 @@
 
 #include "stillwatch/core/sampling.h"
 #include "stillwatch/media/decoder.h"
+#include "stillwatch/media/level_window.h"
 #include "stillwatch/media/packet_queue.h"
 
 namespace stillwatch::media {
@@ -38,6 +39,7 @@ class FrameStream {
   ReadOptions options_;
   Demuxer source_;
   Decoder decoder_;
+  LevelWindow levels_;
   PacketQueue queue_;
   std::vector<Sampler> samplers_;
   /// Waits for the decoder to be drained of the frames before a gap.

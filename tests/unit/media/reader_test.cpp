@@ -71,6 +71,26 @@ void expect_sampling_equals_full_decoding(const std::string& input, const ReadOp
   }
 }
 
+TEST_F(Reading, RadiometricLevelsAreStretchedAndHoldStill) {
+  for (const std::string order : {"le", "be"}) {
+    // In hundredths of a kelvin: ground from 19 to 21 °C, and from the second frame a body at 35 °C.
+    const std::vector<image::Frame> frames = read_all(
+        ffmpeg(
+            "-f lavfi -i \"nullsrc=s=64x48:r=2:d=1,format=gray16,geq='if(N*gt(Y,36),30815,29215+3*X)'\" -c:v rawvideo "
+            "-pix_fmt gray16" +
+                order,
+            order + ".nut"),
+        {.rates = {2}});
+    ASSERT_EQ(frames.size(), 2);
+    const cv::Mat_<uint8_t> before = frames[0].picture->grey({64, 48});
+    const cv::Mat_<uint8_t> after = frames[1].picture->grey({64, 48});
+    EXPECT_GT(before(10, 63) - before(10, 0), 40) << order;
+    EXPECT_NEAR(after(10, 30), before(10, 30), 1) << order;
+    EXPECT_GT(after(44, 30), 240) << order;
+  }
+  EXPECT_LT(difference_from_ffmpeg(pattern("usual.mkv", "-c:v ffv1 -pix_fmt gray16le", 1)), 2);
+}
+
 TEST_F(Reading, SkippingPacketsChangesNoWantedFrame) {
   const std::string x264 = std::string(kH264) + " -g 7 ";
   for (const std::string& input :
