@@ -12,13 +12,19 @@
 namespace stillwatch::discover {
 namespace {
 
-/// Where the detector agrees on a group's label, moves the tracks with another label to `rest`: only their outline is
-/// alike.
+/// Moves to `rest` the tracks that are alike only in outline: those with another label than the detector agrees on for
+/// the group, and people among other things or other things among people.
 void remove_other_labels(std::vector<int>& group, std::span<const SeenTrack* const> tracks, std::vector<int>& rest) {
   const auto members =
       group | std::views::transform([&](int track) { return tracks[track]; }) | std::ranges::to<std::vector>();
   const std::optional<std::string> label = agreed_label(members);
-  const auto belongs = [&](int track) { return !label || !tracks[track]->label || tracks[track]->label == label; };
+  const auto labelled = std::ranges::count_if(members, [](const SeenTrack* track) { return track->label.has_value(); });
+  const bool of_people =
+      2 * std::ranges::count_if(members, [](const SeenTrack* track) { return track->label == "person"; }) > labelled;
+  const auto belongs = [&](int track) {
+    const std::optional<std::string>& own = tracks[track]->label;
+    return !own || (label ? own == label : (own == "person") == of_people);
+  };
   const auto others = std::ranges::stable_partition(group, belongs);
   rest.append_range(others);
   group.erase(others.begin(), others.end());

@@ -37,9 +37,15 @@ TEST(Grouping, TakesOneKindOrNextToNothing) {
 TEST(Grouping, HeedsTheDetectorOnlyWhereOutlinesSayNothing) {
   for (const float spread : {0.08F, 0.6F}) {
     std::vector<SeenTrack> tracks = made_up_tracks({30}, 1, spread);
-    for (SeenTrack& track : tracks) track.label = track.number % 3 == 0 ? "car" : "person";
+    for (SeenTrack& track : tracks) track.label = track.number % 3 == 0 ? "car" : "truck";
     EXPECT_EQ(group_sizes(tracks), (spread < 0.1F ? std::vector<size_t>{30} : std::vector<size_t>{20, 10}));
   }
+}
+
+TEST(Grouping, NeverPutsPeopleWithVehicles) {
+  std::vector<SeenTrack> tracks = made_up_tracks({30}, 1, 0.08F);
+  for (SeenTrack& track : tracks) track.label = track.number % 3 == 0 ? "car" : "person";
+  EXPECT_THAT(group_sizes(tracks), ElementsAre(20, 10));
 }
 
 TEST(Clusters, FindsOneTooRareToBeInTheSample) {
