@@ -29,12 +29,12 @@ void Counts::watched(const std::string& camera, const Layout& layout, double fro
 void Counts::add(const Event& event) {
   if (!event.object) return;
   Camera& camera = cameras_[event.camera];
-  auto& passages = camera.of_tracks_in_view[*event.object->track];
+  auto& passages = camera.unnamed_in_view[*event.object->track];
   if (event.kind == Kind::crossed) passages.emplace_back(period_of(event.time), Place(event.line, event.direction));
   if (event.kind == Kind::entered) passages.emplace_back(period_of(event.time), Place(event.zone, name_of(event.kind)));
-  if (event.kind != Kind::left) return;
+  if (!event.object->label && event.kind != Kind::left) return;
   for (const auto& passage : passages) ++camera.by_label[label_of(*event.object)][passage];
-  camera.of_tracks_in_view.erase(*event.object->track);
+  camera.unnamed_in_view.erase(*event.object->track);
 }
 
 std::string Counts::csv(const std::function<std::string(double)>& time_text) const {

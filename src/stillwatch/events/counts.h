@@ -11,8 +11,9 @@
 
 namespace stillwatch::events {
 
-/// Line crossings and zone entries by class and direction, for each quarter of an hour. A track counts under the label
-/// that it has when it leaves, so give it the events up to TrackEvents::finish().
+/// Line crossings and zone entries by class and direction, for each quarter of an hour. Each counts under the label
+/// of its event, as in the service. One that had none takes the first that its track gets, so give it the events
+/// up to TrackEvents::finish().
 class Counts {
  public:
   static constexpr int kPeriodSeconds = 900;
@@ -30,7 +31,7 @@ class Counts {
   struct Camera {
     std::vector<Place> places;
     std::map<int64_t, double> seconds_watched;
-    std::map<int, std::vector<std::pair<int64_t, Place>>> of_tracks_in_view;
+    std::map<int, std::vector<std::pair<int64_t, Place>>> unnamed_in_view;
     std::map<std::string, std::map<std::pair<int64_t, Place>, int>> by_label;
   };
   std::map<std::string, Camera> cameras_;
