@@ -39,10 +39,28 @@ bool is_featureless(const cv::Mat& detail, const cv::Mat& before) {
   return edges < kBlindEdgeShare * kCoarse.area();
 }
 
-bool sees_any(const std::vector<Object>& objects, const cv::Mat& detail, Size picture) {
+/// Whether a box differs from the ring around it by far more than that ring varies, as a distant aircraft does.
+bool stands_out(const Box& box, const image::Picture& picture) {
+  const cv::Rect inner = image::rect_of(box, picture.size());
+  const cv::Rect outer = image::rect_of(box.grown(box.width, box.height), picture.size());
+  if (inner.empty() || inner == outer) return false;
+  cv::Mat grey;
+  cv::cvtColor(picture.rgb_part(outer, {outer.width, outer.height}), grey, cv::COLOR_RGB2GRAY);
+  cv::Mat ring(grey.size(), CV_8U, cv::Scalar(255));
+  ring(inner - outer.tl()) = 0;
+  cv::Scalar mean;
+  cv::Scalar deviation;
+  cv::meanStdDev(grey, mean, deviation, ring);
+  return cv::norm(grey(inner - outer.tl()), cv::Mat(inner.size(), CV_8U, mean), cv::NORM_INF) >
+         kSharpContrast + 5 * deviation[0];
+}
+
+bool sees_any(const std::vector<Object>& objects, const cv::Mat& detail, const image::Picture& picture) {
   return std::ranges::any_of(objects, [&](const Object& object) {
-    const cv::Rect place = image::rect_of(object.box.rescaled(picture, kCoarse).grown(1, 1), kCoarse);
-    return object.label || (!place.empty() && cv::norm(detail(place), cv::NORM_INF) > kSharpContrast);
+    const Box coarse = object.box.rescaled(picture.size(), kCoarse);
+    const cv::Rect place = image::rect_of(coarse.grown(1, 1), kCoarse);
+    return object.label || (!place.empty() && cv::norm(detail(place), cv::NORM_INF) > kSharpContrast) ||
+           (coarse.area() < 4 && stands_out(object.box, picture));
   });
 }
 
@@ -64,7 +82,7 @@ Health::Verdict Health::look(const image::Frame& frame, const std::vector<Object
   if (looked_at_ && frame.time < *looked_at_ + kLookSeconds) {
     // What crosses snow or a plain sky must not go unreported until the next look.
     if (status_ == Kind::blind && !objects.empty() &&
-        sees_any(objects, detail_of(frame.picture->grey(kFine)), frame.picture->size())) {
+        sees_any(objects, detail_of(frame.picture->grey(kFine)), *frame.picture)) {
       status_ = Kind::online;
       featureless_since_.reset();
     }
@@ -76,7 +94,7 @@ Health::Verdict Health::look(const image::Frame& frame, const std::vector<Object
   const cv::Mat before = std::exchange(detail_, detail);
   if (before.empty()) return {status_};
   const bool featureless = is_featureless(detail, before);
-  featureless_since_ = featureless && !sees_any(objects, detail, frame.picture->size())
+  featureless_since_ = featureless && !sees_any(objects, detail, *frame.picture)
                            ? featureless_since_.value_or(frame.time)
                            : std::optional<double>();
   status_ = is_frozen(grey, frame.time) ? Kind::frozen : Kind::online;

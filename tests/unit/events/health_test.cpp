@@ -60,6 +60,21 @@ TEST(Health, AnObjectOnPlainGroundEndsBlindnessAtOnce) {
   EXPECT_EQ(health.look({6, 4.4, image::picture_of(snow)}, found).status, Kind::online);
 }
 
+TEST(Health, ASpotOnAPlainSkyIsSeenAndOneInNoiseIsNot) {
+  for (const double noise : {0, 12}) {
+    Health health(0);
+    Kind status = Kind::online;
+    for (int second = 0; second < 6; ++second) {
+      cv::Mat sky(720, 1280, CV_8UC1);
+      cv::RNG(second + 1).fill(sky, cv::RNG::NORMAL, 90, noise);
+      sky(cv::Rect(603, 303, 3, 2)) = 130;
+      cv::merge(std::vector{sky, sky, sky}, sky);
+      status = health.look({second, 1.0 * second, image::picture_of(sky)}, {{.box = {599, 298, 12, 12}}}).status;
+    }
+    EXPECT_EQ(status, noise == 0 ? Kind::online : Kind::blind);
+  }
+}
+
 TEST(Health, ACameraThatIsTurnedALittleIsMovedOnce) {
   const auto turned = [](const cv::Mat& rgb, int) {
     cv::Mat shifted;
