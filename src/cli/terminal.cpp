@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include <spdlog/cfg/env.h>
 #include <spdlog/sinks/callback_sink.h>
 #include <spdlog/spdlog.h>
 #include <unistd.h>
@@ -99,6 +100,7 @@ void show_options_as(std::set<std::string> flags) { known_flags = std::move(flag
 
 void set_up_terminal() {
   spdlog::set_default_logger(spdlog::callback_logger_mt("stillwatch", log_line));
+  spdlog::cfg::load_env_levels();
   struct sigaction action{};
   action.sa_handler = [](int) { signalled = true; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;  // A second signal ends the process at once.

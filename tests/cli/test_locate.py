@@ -2,10 +2,12 @@
 
 import csv
 import json
+import math
 import os
 import pty
 import shutil
 import signal
+import statistics
 import subprocess
 
 import pytest
@@ -63,6 +65,34 @@ def test_start_and_end_keep_the_files_numbering(stillwatch, yard):
 def test_results_do_not_depend_on_threads(stillwatch, yard):
     one, two = (stillwatch.run("locate", yard, "--end", 5, "--threads", n).stdout for n in (1, 2))
     assert one == two
+
+
+def test_the_rate_only_chooses_what_is_reported(stillwatch, yard):
+    slow, usual, fast = (stillwatch.records("locate", yard, "--end", 8, "--rate", rate) for rate in (1, 5, 10))
+    assert slow == usual[::5]
+    assert usual == fast[::2]
+    # A frame between two looks has its boxes between theirs, and not where the earlier look left them.
+    lefts = [{o["track"]: o["box"][0] for o in record["objects"]} for record in fast]
+    lags = [
+        (between[track] - before[track]) / (after[track] - before[track])
+        for before, between, after in zip(lefts[::2], lefts[1::2], lefts[2::2], strict=False)
+        for track in before.keys() & between.keys() & after.keys()
+        if abs(after[track] - before[track]) > 10
+    ]
+    assert statistics.median(lags) == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_debug_log_gives_the_reason_for_each_change_of_state(stillwatch, yard):
+    log = stillwatch.run("locate", yard, *NO_NETWORK, env={"SPDLOG_LEVEL": "debug"}).stderr
+    assert "candidate to moving: it travels" in log
+    assert "moving to parked: it has stood still" in log
+
+
+@pytest.mark.parametrize(("clip", "start", "place"), [("station", 15, (328, 212)), ("hall", 0, (119, 137))])
+def test_what_is_put_down_and_left_is_an_object(stillwatch, data, clip, start, place):
+    last = stillwatch.records("locate", data / "boxes" / clip / "video.mp4", "--start", start, "--rate", 5)[-1]
+    centres = [(left + width / 2, top + height / 2) for left, top, width, height in (o["box"] for o in last["objects"])]
+    assert min(math.dist(centre, place) for centre in centres) < 15
 
 
 def test_every_format_holds_the_same_boxes(stillwatch, yard, results, tmp_path):

@@ -21,6 +21,8 @@ struct Object {
   std::optional<std::string> label;
   float score = 0;
   std::optional<int> track;
+  /// Of a track, in pixels a second.
+  Point velocity;
 };
 
 /// The object's JSON, as it appears in every output record.

@@ -18,10 +18,10 @@ constexpr float kUnfamiliarWeight = 0.6F;
 
 }  // namespace
 
-bool Namer::Tally::is_due(double time, bool clear, bool reported) const {
+bool Namer::Tally::is_due(double time, bool clear) const {
   if (clear && clear_views == 0) return true;
-  // A poor view is taken only for a report that has nothing better to go by.
-  if (!clear && (clear_views > 0 || !reported)) return false;
+  // A poor view is taken only while there is nothing better to go by.
+  if (!clear && clear_views > 0) return false;
   if (views == 0) return true;
   const double first_wait = winner() ? kWaitWhenNamed : kFirstWait;
   return time - described_at >= first_wait * std::pow(kWaitGrowth, (clear ? clear_views : views) - 1);
@@ -36,8 +36,7 @@ std::optional<int> Namer::recognise(const Cutout& cutout, const std::optional<st
   return recogniser_->recognise(outline_of(cutout), label, [&] { return describer_->look_of(cutout); });
 }
 
-void Namer::judge(Tally& tally, const Object& object, const Located& located, const image::Picture& picture,
-                  bool reported) const {
+void Namer::judge(Tally& tally, const Object& object, const Located& located, const image::Picture& picture) const {
   if (tally.unrecognised && tally.unrecognised->take_ground(located, picture)) {
     if (const std::optional<int> name = recognise(*tally.unrecognised, object.label)) {
       tally.votes[std::nullopt] -= kUnfamiliarWeight * kClear;
@@ -47,7 +46,7 @@ void Namer::judge(Tally& tally, const Object& object, const Located& located, co
   }
   const float clarity = clarity_of(object, located);
   const bool clear = clarity >= kClear;
-  if (!tally.is_due(located.time, clear, reported)) return;
+  if (!tally.is_due(located.time, clear)) return;
   Cutout cutout(picture, object.box);
   const std::optional<int> name = recognise(cutout, object.label);
   tally.votes[name] += clarity * (name ? 1 : kUnfamiliarWeight);
@@ -57,8 +56,7 @@ void Namer::judge(Tally& tally, const Object& object, const Located& located, co
   if (clear && !name && !tally.unrecognised) tally.unrecognised = std::move(cutout);
 }
 
-void Namer::name(Located& located, const image::Picture& picture, bool reported,
-                 const std::shared_ptr<const Recogniser>& recogniser) {
+void Namer::name(Located& located, const image::Picture& picture, const std::shared_ptr<const Recogniser>& recogniser) {
   if (std::exchange(recogniser_, recogniser) != recogniser) tallies_.clear();
   if (recogniser->names().empty()) return;
   std::erase_if(tallies_, [&](const auto& entry) { return located.time - entry.second.seen_at > kForgetSeconds; });
@@ -68,7 +66,7 @@ void Namer::name(Located& located, const image::Picture& picture, bool reported,
     Tally untracked;
     Tally& tally = object.track ? tallies_[*object.track] : untracked;
     tally.seen_at = located.time;
-    judge(tally, object, located, picture, reported);
+    judge(tally, object, located, picture);
     const std::optional<int> name = tally.winner();
     if (name && recogniser->names()[*name] == kIgnore) continue;
     kept.push_back(object);

@@ -19,8 +19,7 @@ class Namer {
 
   /// Changes the labels of what is recognised, and removes what is ignored. Give it every frame that is looked at, in
   /// order. With another recogniser than last time, the tracks are judged again.
-  void name(Located& located, const image::Picture& picture, bool reported,
-            const std::shared_ptr<const Recogniser>& recogniser);
+  void name(Located& located, const image::Picture& picture, const std::shared_ptr<const Recogniser>& recogniser);
 
  private:
   struct Tally {
@@ -33,12 +32,11 @@ class Namer {
     /// A clear view that was not recognised. It is tried again once the background behind it has been seen.
     std::optional<Cutout> unrecognised;
 
-    bool is_due(double time, bool clear, bool reported) const;
+    bool is_due(double time, bool clear) const;
     std::optional<int> winner() const;
   };
 
-  void judge(Tally& tally, const Object& object, const Located& located, const image::Picture& picture,
-             bool reported) const;
+  void judge(Tally& tally, const Object& object, const Located& located, const image::Picture& picture) const;
   std::optional<int> recognise(const Cutout& cutout, const std::optional<std::string>& label) const;
 
   const Describer* describer_;

@@ -5,7 +5,6 @@
 
 #include "stillwatch/core/assignment.h"
 #include "stillwatch/image/blanking.h"
-#include "stillwatch/track/adaptive_threshold.h"
 
 namespace stillwatch::distill {
 namespace {
@@ -18,19 +17,18 @@ size_t bytes_of(const PseudoLabelledFrame& sample) { return kSampleOverhead + sa
 
 }  // namespace
 
-const std::string& label_of(const track::Track& track) {
-  return std::ranges::max_element(track.history.votes, {}, [](const auto& vote) { return vote.second; })->first;
-}
-
-PseudoLabelledFrame labels_from(const track::Tracks& tracks, const track::Motion& motion) {
+PseudoLabelledFrame labels_from(const track::Tracker& tracker) {
+  const track::Motion& motion = tracker.motion();
   PseudoLabelledFrame sample;
-  for (const track::Track& track : tracks) {
-    const Box box = intersection(track.box, Box::covering(motion.size()));
+  for (const track::Track& track : tracker.tracks()) {
+    const Box box = intersection(track.box(), Box::covering(motion.size()));
     if (box.width < 2 || box.height < 2) continue;
-    const bool is_fresh = !track.lost_at && track.fitted_at == motion.time && track.history.doubt < 0.5F;
-    if (track.is_named() && is_fresh && !track.parked && track::share_set(motion.foreground, box) > kLeastForeground) {
-      sample.objects.push_back({box, Source::network, label_of(track), 1});
-    } else if (track.is_object() || (track.has_label() && !track.lost_at)) {
+    const bool is_fresh = track.measured_at == motion.time && track.history.misses == 0 &&
+                          motion.time - track.history.seen_at < tracker.parameters().recheck_seconds;
+    if (track.is_named(tracker.parameters()) && is_fresh && track.state != track::State::parked &&
+        track::share_set(motion.foreground, box) > kLeastForeground) {
+      sample.objects.push_back({box, Source::network, track.label(), 1});
+    } else if (track.is_reported() || (track.history.mean_margin > 0 && track.state != track::State::lost)) {
       sample.unsure.push_back(box);
     }
   }

@@ -9,7 +9,7 @@
 #include "stillwatch/core/region.h"
 #include "stillwatch/distill/learning.h"
 #include "stillwatch/distill/student.h"
-#include "stillwatch/track/track.h"
+#include "stillwatch/track/tracker.h"
 
 namespace stillwatch::distill {
 
@@ -27,11 +27,8 @@ struct PseudoLabelledFrame {
 
 using PseudoLabels = std::vector<std::shared_ptr<const PseudoLabelledFrame>>;
 
-/// The label with the most votes. The track must have been detected.
-const std::string& label_of(const track::Track& track);
-
 /// The tracks as a sample, whose `changes` the caller fills in.
-PseudoLabelledFrame labels_from(const track::Tracks& tracks, const track::Motion& motion);
+PseudoLabelledFrame labels_from(const track::Tracker& tracker);
 
 /// Wipes what the masks cover, since samples are stored and a mask may be there for privacy.
 void hide_masked(PseudoLabelledFrame& sample, const std::vector<Region>& masks);

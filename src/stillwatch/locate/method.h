@@ -24,9 +24,8 @@ class Method {
  public:
   virtual ~Method() = default;
 
-  /// The objects in the frame, in its displayed pixels. `reported` says that the result is output; other frames only
-  /// serve tracking.
-  virtual std::vector<Object> look(const image::Frame& frame, bool reported) = 0;
+  /// The objects in the frame, in its displayed pixels.
+  virtual std::vector<Object> look(const image::Frame& frame) = 0;
 
   // For a method that chooses where to spend the detector.
   virtual void set_budget(double /*cores*/) {}

@@ -13,7 +13,7 @@ config::Fields TrackingOptions::fields() {
        .scope = camera},
       {.name = "looks",
        .value = &looks,
-       .help = "Frames looked at each second, besides the reported ones",
+       .help = "Frames looked at each second, however many are reported",
        .range = Range::from(0.001, 1000),
        .scope = camera},
   };

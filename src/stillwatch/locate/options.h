@@ -10,7 +10,7 @@ namespace stillwatch::locate {
 struct TrackingOptions {
   /// The most cores that the detector may use on one camera, averaged over a few seconds.
   double budget = 0.3;
-  /// Frames looked at each second, besides the reported ones.
+  /// Frames looked at each second, however many are reported.
   double looks = 5;
 
   config::Fields fields();

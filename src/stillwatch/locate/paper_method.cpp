@@ -25,7 +25,7 @@ PaperMethod::PaperMethod(const PaperOptions& options, std::optional<float> confi
   options.check();
 }
 
-std::vector<Object> PaperMethod::look(const image::Frame& frame, bool /*reported*/) {
+std::vector<Object> PaperMethod::look(const image::Frame& frame) {
   std::vector<Object> named;
   std::vector<Object> moving;
   resources_.pool.for_each(2, [&](int proposer) {

@@ -16,7 +16,7 @@ class PaperMethod final : public Method {
   /// Without a `confidence`, the detector's usual one applies.
   PaperMethod(const PaperOptions& options, std::optional<float> confidence, Resources resources);
 
-  std::vector<Object> look(const image::Frame& frame, bool reported) override;
+  std::vector<Object> look(const image::Frame& frame) override;
 
   // The stages of look(), for timing them apart.
   std::vector<Object> network_proposals(const image::Picture& picture) const;

@@ -3,6 +3,7 @@
 #include "stillwatch/distill/answers.h"
 #include "stillwatch/distill/distiller.h"
 #include "stillwatch/image/without_ipp.h"
+#include "stillwatch/track/detection_filter.h"
 #include "stillwatch/track/detector_scheduler.h"
 #include "stillwatch/track/tracker.h"
 
@@ -13,36 +14,31 @@ TrackingMethod::TrackingMethod(const TrackingOptions& options, Selection selecti
     : options_(options),
       selection_(std::move(selection)),
       resources_(std::move(resources)),
-      threshold_(selection_.confidence.value_or(resources_.detector ? resources_.detector->usual_threshold() : 1),
-                 selection_.confidence.has_value()),
       distiller_(std::move(distiller)) {
   options.check();
 }
 
 TrackingMethod::~TrackingMethod() = default;
 
-std::vector<Object> TrackingMethod::look(const image::Frame& frame, bool reported) {
+std::vector<Object> TrackingMethod::look(const image::Frame& frame) {
   const image::WithoutIpp without_ipp;
   if (const Size size = frame.picture->size(); !tracker_ || tracker_->picture_size() != size) {
-    tracker_ =
-        std::make_unique<track::Tracker>(size, tracker_ ? tracker_->last_id() : 0, resources_.pool, resources_.times);
+    tracker_ = std::make_unique<track::Tracker>(size, tracker_ ? tracker_->last_id() : 0, track::Parameters(),
+                                                resources_.pool, resources_.times);
     if (distiller_) distiller_->distrust(frame.time);
-    if (resources_.detector)
-      scheduler_ = std::make_unique<track::DetectorScheduler>(*resources_.detector, size, tracker_->working_size());
+    if (resources_.detector) scheduler_ = std::make_unique<track::DetectorScheduler>(*resources_.detector);
   }
-  tracker_->advance(frame, selection_.masks);
-  if (scheduler_ && tracker_->motion().restarted) scheduler_->request_survey();
-  if (scheduler_) distiller_ ? consult_with_student(frame, reported) : consult(frame, reported);
-  return tracker_->finish();
+  tracker_->advance(frame);
+  if (scheduler_) distiller_ ? consult_with_student(frame) : consult(frame);
+  return tracker_->finish(selection_.masks);
 }
 
-void TrackingMethod::consult(const image::Frame& frame, bool reported) {
-  const std::optional<track::Mosaic> mosaic =
-      scheduler_->plan(tracker_->tracks(), tracker_->clutter(), frame.time, reported, options_.budget);
-  if (mosaic) ask(*mosaic, *frame.picture);
+void TrackingMethod::consult(const image::Frame& frame) {
+  if (const std::optional mosaic = scheduler_->plan(*tracker_, track::usual_urgency, options_.budget))
+    ask(*mosaic, *frame.picture);
 }
 
-void TrackingMethod::consult_with_student(const image::Frame& frame, bool reported) {
+void TrackingMethod::consult_with_student(const image::Frame& frame) {
   double budget = options_.budget;
   {
     const auto timing = resources_.times.measure("learn");
@@ -50,19 +46,18 @@ void TrackingMethod::consult_with_student(const image::Frame& frame, bool report
   }
   if (tracker_->motion().restarted) distiller_->distrust(frame.time);
   const distill::Student* student = distiller_->answering();
-  const bool audit_due = distiller_->audit_due(frame.time) ||
-                         (student != nullptr && distill::has_doubtful_cluster(tracker_->tracks(), frame.time));
+  const bool audit_due =
+      distiller_->audit_due(frame.time) || (student != nullptr && distill::has_doubtful_cluster(*tracker_));
   const bool only_unexplained = student != nullptr && !audit_due;
-  track::Tracks shown = only_unexplained ? distill::unexplained_tracks(*tracker_) : tracker_->tracks();
-  if (audit_due) shown = distill::all_in_doubt(std::move(shown));
-  const std::optional<track::Mosaic> mosaic =
-      scheduler_->plan(shown, tracker_->clutter(), frame.time, reported, budget);
+  const track::Urgency urgency = only_unexplained ? distill::urgency_beside_student
+                                 : audit_due      ? distill::urgency_in_audit
+                                                  : track::usual_urgency;
+  const std::optional<track::Mosaic> mosaic = scheduler_->plan(*tracker_, urgency, budget);
   // A call that shows only the student's failures would not be a fair audit.
   const bool audits = mosaic && !only_unexplained;
-  if (student != nullptr && !audits && tracker_->changed()) {
+  if (student != nullptr && !mosaic && tracker_->changed()) {
     const auto timing = resources_.times.measure("student");
-    track::AdaptiveThreshold threshold(distill::Student::kThreshold, true);
-    tracker_->apply(distill::student_detections(*student, *tracker_, *frame.picture), threshold);
+    tracker_->apply(distill::student_detections(*student, *tracker_, *frame.picture));
   }
   if (mosaic) ask(*mosaic, *frame.picture);
   if (tracker_->changed() && (audits || distiller_->wants_sample(frame.time))) take_sample(frame, audits);
@@ -71,7 +66,7 @@ void TrackingMethod::consult_with_student(const image::Frame& frame, bool report
 void TrackingMethod::take_sample(const image::Frame& frame, bool checked) {
   const auto timing = resources_.times.measure("learn");
   const track::Motion& motion = tracker_->motion();
-  distill::PseudoLabelledFrame sample = distill::labels_from(tracker_->tracks(), motion);
+  distill::PseudoLabelledFrame sample = distill::labels_from(*tracker_);
   sample.changes = distill::changes_in(motion, tracker_->background(), *frame.picture,
                                        distiller_->object_size(sample, motion.size()));
   distill::hide_masked(sample, selection_.masks);
@@ -81,18 +76,16 @@ void TrackingMethod::take_sample(const image::Frame& frame, bool checked) {
 void TrackingMethod::ask(const track::Mosaic& mosaic, const image::Picture& picture) {
   const auto timing = resources_.times.measure("network");
   const Size working = tracker_->working_size();
-  std::vector<Object> objects =
-      mosaic.to_picture(resources_.detector->detect(mosaic.render(picture), threshold_.least_useful_score()));
+  const track::DetectionFilter filter{selection_.confidence.value_or(resources_.detector->usual_threshold()),
+                                      selection_.confidence.has_value(), selection_.furnishings, selection_.classes};
+  std::vector<Object> objects = mosaic.to_picture(
+      resources_.detector->detect(mosaic.render(picture), filter.least_score(tracker_->parameters())));
   for (Object& object : objects) object.box = object.box.rescaled(picture.size(), working);
-  const auto pixels_shown = [&](const Box& box) {
-    const Box shown = box.rescaled(working, picture.size());
-    return track::size_of(shown) * mosaic.scale_at(shown);
+  track::Detections detections = filter.apply(std::move(objects), working, tracker_->parameters());
+  detections.was_shown = [&](const track::Track& track) {
+    return mosaic.scale_at(track.box().rescaled(working, picture.size())) > 0;
   };
-  const bool is_survey = scheduler_->is_surveying(tracker_->motion().time);
-  tracker_->apply({.objects = track::filter_detections(std::move(objects), selection_.furnishings, selection_.classes),
-                   .pixels_shown = pixels_shown,
-                   .is_survey = is_survey},
-                  threshold_);
+  tracker_->apply(detections);
 }
 
 }  // namespace stillwatch::locate

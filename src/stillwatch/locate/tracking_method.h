@@ -5,7 +5,6 @@
 #include "stillwatch/locate/method.h"
 #include "stillwatch/locate/options.h"
 #include "stillwatch/locate/selection.h"
-#include "stillwatch/track/adaptive_threshold.h"
 
 namespace stillwatch::distill {
 class Distiller;
@@ -28,20 +27,19 @@ class TrackingMethod final : public Method {
                  std::shared_ptr<distill::Distiller> distiller = nullptr);
   ~TrackingMethod() override;
 
-  std::vector<Object> look(const image::Frame& frame, bool reported) override;
+  std::vector<Object> look(const image::Frame& frame) override;
   void set_budget(double cores) override { options_.budget = cores; }
   void set_masks(const std::vector<Region>& masks) override { selection_.masks = masks; }
 
  private:
-  void consult(const image::Frame& frame, bool reported);
-  void consult_with_student(const image::Frame& frame, bool reported);
+  void consult(const image::Frame& frame);
+  void consult_with_student(const image::Frame& frame);
   void take_sample(const image::Frame& frame, bool checked);
   void ask(const track::Mosaic& mosaic, const image::Picture& picture);
 
   TrackingOptions options_;
   Selection selection_;
   Resources resources_;
-  track::AdaptiveThreshold threshold_;
   std::shared_ptr<distill::Distiller> distiller_;
   // These start anew when the picture's size changes.
   std::unique_ptr<track::Tracker> tracker_;

@@ -52,7 +52,7 @@ distill::PseudoLabels gather_samples(const LearnJob& job, const std::vector<std:
       if (reader.is_live() && frame.time >= end) break;
       progress("Labelling", frame.time - read.start, end - read.start);
       latest = frame.time += began;
-      method.look(frame, true);
+      method.look(frame);
     }
   };
   BadInputs bad(videos.size());

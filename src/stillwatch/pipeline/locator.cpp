@@ -17,8 +17,20 @@ namespace {
 /// Finds nothing. For a still with no detector, where there is no motion to find either.
 class NoMethod final : public locate::Method {
  public:
-  std::vector<Object> look(const image::Frame& /*frame*/, bool /*reported*/) override { return {}; }
+  std::vector<Object> look(const image::Frame& /*frame*/) override { return {}; }
 };
+
+/// A frame between two looks gets the objects of the earlier one, each moved on by its velocity.
+Located carried_to(const image::Frame& frame, const Located& look, const std::string& input) {
+  Located located{input, frame.index, frame.time, frame.picture->size(), {}, look.by_student};
+  const auto seconds = static_cast<float>(frame.time - look.time);
+  for (Object object : look.objects) {
+    const Box moved = object.box.moved(seconds * object.velocity.x, seconds * object.velocity.y);
+    object.box = as_reported(moved.rescaled(look.size, located.size), located.size);
+    if (!object.box.empty()) located.objects.push_back(std::move(object));
+  }
+  return located;
+}
 
 InputKind kind_of(const media::Reader& reader) {
   if (reader.is_still()) return InputKind::still;
@@ -93,7 +105,9 @@ void Locator::process(const std::string& input, bool every_look, const LocatedSi
   const std::string name = media::redacted(input);
   media::Reader reader(input, options_.read);
   CameraPipeline camera = start_pipeline(name, options_, kind_of(reader), times_);
-  Sampler reports(options_.rate, reader.is_still() ? 0 : options_.read.start);
+  const double start = reader.is_still() ? 0 : options_.read.start;
+  Sampler reports(options_.rate, start);
+  Sampler looks(options_.method == LocateMethod::automatic ? options_.tracking.looks : options_.rate, start);
   const auto announce = [&](const CameraPipeline::Events& happened) {
     if (events == nullptr) return;
     for (const events::Event& event : happened) events->add(event);
@@ -101,9 +115,14 @@ void Locator::process(const std::string& input, bool every_look, const LocatedSi
   if (events != nullptr) events->start_input(reader.duration());
   try {
     for (const image::Frame& frame : frames_with_progress(reader, name, options_.read.end, progress, &times_)) {
+      const double clock = events != nullptr ? events->advance(frame.time) : frame.time;
       const bool reported = reports.takes(frame.time);
-      announce(camera.look(frame, events != nullptr ? events->advance(frame.time) : frame.time, reported));
-      if (reported || every_look) sink(camera.view().located, *frame.picture);
+      if (looks.takes(frame.time)) {
+        announce(camera.look(frame, clock));
+        if (reported || every_look) sink(camera.view().located, *frame.picture);
+      } else if (reported && !every_look) {
+        sink(carried_to(frame, camera.view().located, name), *frame.picture);
+      }
     }
   } catch (const Error&) {
     announce(camera.finish());  // A track is counted when it ends, and partial results keep it.

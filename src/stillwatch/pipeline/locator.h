@@ -60,7 +60,7 @@ class Locator {
   /// Goes through one input. Nothing carries over from one to the next, and several may run at once.
   void run(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress,
            EventSink* events = nullptr);
-  /// The same, but the sink also gets the frames that are looked at between the reported ones.
+  /// The same, but the sink gets the frames that are looked at, in place of the reported ones.
   void run_every_look(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress);
   /// The same as run(), for all the results at once.
   std::vector<Located> run(const std::string& input, const Progress& progress = no_progress);

@@ -1,201 +1,147 @@
 #include "stillwatch/track/association.h"
 
 #include <algorithm>
-#include <set>
+#include <ranges>
 
 #include "stillwatch/core/assignment.h"
 
 namespace stillwatch::track {
 namespace {
 
-/// Boxes that overlap by more than this are of one object.
-constexpr float kSameObjectIou = 0.5F;
-constexpr float kSameBoxIou = 0.6F;
-/// In log-odds.
-constexpr float kMuchWeaker = 1.2F;
-/// Weights in matching detections to tracks. Overlap weighs 1.
-constexpr float kScoreWeight = 0.3F;
-constexpr float kLooksWeight = 0.6F;  // More, and the mixed looks of a crossing mislead.
-/// How much of a belief one answer replaces.
-constexpr float kRaiseGain = 0.6F;
-constexpr float kLowerGain = 0.4F;
-constexpr float kMissGain = 0.3F;
-/// It says little that the detector missed something that it was shown smaller than this.
-constexpr float kFairViewPixels = 24;
-
-bool is_furnishing(const std::string& label) {
-  static const std::set<std::string> labels = {
-      "apple",         "backpack",     "banana",        "baseball bat", "baseball glove", "bed",       "bench",
-      "book",          "bottle",       "bowl",          "broccoli",     "cake",           "carrot",    "cell phone",
-      "chair",         "clock",        "couch",         "cup",          "dining table",   "donut",     "fire hydrant",
-      "fork",          "frisbee",      "hair drier",    "handbag",      "hot dog",        "keyboard",  "kite",
-      "knife",         "laptop",       "microwave",     "mouse",        "orange",         "oven",      "parking meter",
-      "pizza",         "potted plant", "refrigerator",  "remote",       "sandwich",       "scissors",  "sink",
-      "skateboard",    "skis",         "snowboard",     "spoon",        "sports ball",    "stop sign", "suitcase",
-      "surfboard",     "teddy bear",   "tennis racket", "tie",          "toaster",        "toilet",    "toothbrush",
-      "traffic light", "tv",           "umbrella",      "vase",         "wine glass"};
-  return labels.contains(label);
-}
-
-bool may_be_one_thing(const std::string& a, const std::string& b) { return is_person(a) == is_person(b); }
-
-double affinity(const Track& track, const Object& object, const Appearance& appearance, double time) {
-  const float unmeasured = static_cast<float>(track.parked ? 0 : time - track.fitted_at);
-  // The longer a box has only been predicted, the further off it may be.
-  const float slack = (track.parked ? 0 : 0.15F + 0.3F * unmeasured) * size_of(object.box);
-  const float overlap = iou(track.box.grown(slack, slack), object.box.grown(slack, slack));
-  if (overlap < (track.parked ? 0.35F : 0.25F)) return 0;
-  const bool other_kind = track.is_named() && std::ranges::none_of(track.history.votes, [&](const auto& vote) {
-                            return may_be_one_thing(vote.first, *object.label);
-                          });
-  if ((track.covered || other_kind) && overlap < kSameBoxIou) return 0;
-  const float unlike = track.appearance ? track.appearance->distance_to(appearance) : 0.5F;
-  return (overlap + kScoreWeight * object.score + kLooksWeight * (1 - unlike)) * (track.is_object() ? 1 : 0.5) *
-         (track.lost_at ? 0.8 : 1);
-}
-
-void note_asked(DetectionHistory& history, double time) {
-  ++history.times_asked;
-  history.asked_at = time;
-  history.doubt = 0;
-}
-
-/// A parked box averages its detections; a moving one moves further towards a stronger detection.
-void move_to(Track& track, const Box& seen, float strength, const Motion& motion) {
-  const Box before = track.box;
-  float share = 1;
-  if (track.parked && iou(before, seen) > kSameBoxIou) {
-    share = 0.4F;
-  } else if (track.history.detections > 0 && !track.lost_at && track.fitted_at == motion.time) {
-    share = std::lerp(0.6F, 1.0F, strength);
+class Association {
+ public:
+  Association(Tracks& tracks, const Detections& detections, const Motion& motion, const Parameters& parameters)
+      : tracks_(tracks),
+        detections_(detections),
+        objects_(detections.objects),
+        motion_(motion),
+        parameters_(parameters),
+        seen_(tracks.size()),
+        matched_(objects_.size()) {
+    for (const Detection& detection : objects_) appearances_.push_back(appearance_in(motion, detection.box));
   }
-  track.box = blended(before, seen, share);
-  const Point step = step_between(before, track.box);
-  if (iou(before, track.box) > kSameBoxIou) track.rest = track.rest.moved(step.x, step.y);  // Jitter is not movement.
-  if (iou(before, track.box) < 0.3F) track.velocity.reset();
-  track.fill = share_set(motion.foreground, track.box);
-  track.in_background = track.parked || track.fill < 0.25F;
-  track.fitted_at = motion.time;
-  track.lost_at.reset();
-}
 
-void vote(DetectionHistory& history, const Object& object, float strength, bool by_student) {
-  if (by_student && !history.guessed && !history.votes.empty()) return;
-  if (!by_student && history.guessed && strength >= kBelieved) history.votes.clear();
-  if (history.votes.empty()) history.guessed = by_student;
-  history.votes[*object.label] += object.score;
-}
-
-void note_detection(Track& track, const Object& object, bool by_student, AdaptiveThreshold& threshold,
-                    const Motion& motion) {
-  DetectionHistory& history = track.history;
-  const float strength = threshold.strength_of(object);
-  if (track.evidence.confirmed && !track.parked) threshold.learn(object);
-  const float gain = strength > history.belief ? kRaiseGain : kLowerGain;
-  history.belief =
-      history.detections == 0 && history.misses == 0 ? strength : std::lerp(history.belief, strength, gain);
-  history.score = object.score;
-  vote(history, object, strength, by_student);
-  history.checked = history.checked || !by_student;
-  move_to(track, object.box, strength, motion);
-  ++history.detections;
-  history.misses = 0;
-  history.seen_at = motion.time;
-  note_asked(history, motion.time);
-  // A faint look-alike in the scenery must not inherit the motion evidence of whatever passed it.
-  if (track.fill < 0.1F && !track.parked && strength < kBelieved) track.evidence = {};
-}
-
-void note_miss(Track& track, float pixels_shown, const Motion& motion) {
-  DetectionHistory& history = track.history;
-  // It may have slid off the object onto the scenery, so only new travel will show that something is there.
-  if (track.is_named() && !track.parked) track.evidence = {};
-  note_asked(history, motion.time);
-  ++history.misses;
-  const bool went_far =
-      length_of(track.evidence.travel) > kTravelAgainstDetector * size_of(Box::covering(motion.size()));
-  if (!went_far && (track.id == 0 || history.misses == 1)) track.evidence.confirmed = false;
-  history.belief *= 1 - kMissGain * std::min(pixels_shown / kFairViewPixels, 1.0F);
-}
-
-float covered_by_believed(const Box& box, const std::vector<Object>& objects, const AdaptiveThreshold& threshold) {
-  float covered = 0;
-  for (const Object& object : objects) {
-    if (threshold.strength_of(object) >= kBelieved) covered += share_inside(box, object.box);
+  void match(bool strong) {
+    const auto gain = [&](int i, int j) {
+      if (seen_[i] || matched_[j] || (objects_[j].margin >= 0) != strong) return 0.0;
+      return affinity(tracks_[i], objects_[j], appearances_[j], strong ? parameters_.strong_iou : parameters_.weak_iou);
+    };
+    for (const auto [i, j] : best_assignment(std::ssize(seen_), std::ssize(objects_), gain)) {
+      note_detection(tracks_[i], objects_[j]);
+      seen_[i] = matched_[j] = true;
+    }
   }
-  return covered;
-}
 
-/// Each close look at pixels that have not changed turns up other doubtful things in them, none of which has arrived.
-bool is_faint_scenery(const Object& object, const AdaptiveThreshold& threshold, const Motion& motion) {
-  return threshold.strength_of(object) < 0.8F && share_set(motion.foreground, object.box) < 0.1F;
-}
+  void count_misses() {
+    for (auto&& [track, seen] : std::views::zip(tracks_, seen_)) {
+      if (seen || track.rest.covered || !detections_.was_shown(track)) continue;
+      note_answer(track, parameters_.least_margin);
+      ++track.history.misses;
+      for (const Detection& bag : detections_.luggage) {
+        if (track.history.detections == 0 && track.state == State::parked &&
+            iou(bag.box, track.box()) > parameters_.weak_iou)
+          track.history.votes[bag.label] += bag.score;
+      }
+    }
+  }
+
+  void start_candidates(const std::function<bool(const Box&)>& may_arrive) {
+    for (const auto& [detection, matched] : std::views::zip(objects_, matched_)) {
+      if (matched || !may_arrive(detection.box)) continue;
+      note_detection(tracks_.emplace_back(detection.box, motion_.time), detection);
+    }
+  }
+
+ private:
+  double affinity(const Track& track, const Detection& detection, const Appearance& appearance, float least_iou) const {
+    const Box box = track.box();
+    const bool parked = track.state == State::parked;
+    // The longer a box has only been predicted, the further off it may be.
+    const auto unmeasured = static_cast<float>(motion_.time - track.measured_at);
+    const float slack = parked ? 0 : parameters_.slack * (1 + 2 * unmeasured) * size_of(detection.box);
+    const float overlap = iou(box.grown(slack, slack), detection.box.grown(slack, slack));
+    const bool other_kind = track.is_named(parameters_) && is_person(track.label()) != is_person(detection.label);
+    if (overlap < (track.rest.covered || other_kind ? 0.6F : least_iou)) return 0;
+    const float unlike = track.appearance ? track.appearance->distance_to(appearance) : 0.5F;
+    const float standing = track.is_reported() ? 1 : track.state == State::lost ? 0.8F : 0.5F;
+    return standing * (overlap + 0.3F * detection.score + parameters_.appearance_weight * (1 - unlike));
+  }
+
+  void note_answer(Track& track, float margin) const {
+    DetectionHistory& history = track.history;
+    // What stands still is the same at every answer, so they all count alike.
+    const float gain = history.detections == 0 ? 1
+                       : track.state == State::parked
+                           ? std::max(1.0F / (history.detections + 1), parameters_.margin_gain / 3)
+                           : parameters_.margin_gain;
+    history.mean_margin = std::lerp(history.mean_margin, margin, gain);
+    history.asked_at = motion_.time;
+    if (detections_.by_student) return;
+    history.taught_at = motion_.time;
+    history.taught_whole = history.taught_whole || !is_cut(track.box(), motion_.size());
+  }
+
+  /// A view counts by how large the object is in it, since a distant hatchback looks like a truck.
+  void vote(DetectionHistory& history, const Detection& detection) const {
+    const float weight = detection.score * detection.box.area();
+    history.votes[detection.label] += detections_.by_student ? 1e-4F * weight : weight;
+  }
+
+  void note_detection(Track& track, const Detection& detection) const {
+    DetectionHistory& history = track.history;
+    const Box before = track.box();
+    // An outline may be a piece of its object or hold its shadow, and a jump says nothing of the velocity.
+    if (history.detections == 0 || iou(before, detection.box) < 0.3F) track.filter.place(detection.box);
+    if (track.state == State::parked) {
+      track.filter.coast(0.05F, parameters_);
+      track.filter.correct(detection.box, parameters_.detection_noise);
+      track.filter.stop();
+    } else {
+      track.filter.correct(detection.box, parameters_.detection_noise * (detection.margin < 0 ? 2 : 1));
+    }
+    const Box box = track.box();
+    const Point step = step_between(before, box);
+    if (iou(before, box) > 0.6F) track.rest.box = track.rest.box.moved(step.x, step.y);  // Jitter is not movement.
+    if (history.detections == 0) track.origin = track.origin.moved(step.x, step.y);
+
+    Outline& outline = track.outline;
+    outline.detection_within.reset();
+    if (outline.seen_at == motion_.time && iou(outline.box, box) > parameters_.outline_iou) {
+      outline.detection_within =
+          box.moved(-outline.box.left, -outline.box.top).scaled(1 / outline.box.width, 1 / outline.box.height);
+    }
+    if (track.state != State::parked) {
+      outline.fill = share_set(motion_.foreground, box);
+      track.rest.in_background = outline.fill < 2 * parameters_.least_fill;
+    }
+    note_answer(track, detection.margin);
+    vote(history, detection);
+    ++history.detections;
+    history.misses = 0;
+    history.score = detection.score;
+    history.margin = detection.margin;
+    history.seen_at = track.measured_at = motion_.time;
+  }
+
+  Tracks& tracks_;
+  const Detections& detections_;
+  const std::vector<Detection>& objects_;
+  const Motion& motion_;
+  const Parameters& parameters_;
+  std::vector<Appearance> appearances_;
+  std::vector<bool> seen_;
+  std::vector<bool> matched_;
+};
 
 }  // namespace
 
-std::vector<Object> filter_detections(std::vector<Object> objects, bool all_classes,
-                                      const std::vector<std::string>& classes) {
-  std::erase_if(objects, [&](const Object& object) {
-    return object.box.empty() ||
-           (!all_classes && is_furnishing(*object.label) && std::ranges::count(classes, *object.label) == 0);
-  });
-  std::ranges::stable_sort(objects, std::greater{}, &Object::score);
-  std::vector<Object> kept;
-  for (Object& object : objects) {
-    // A much weaker box that the stronger ones cover is a part of one of them, or a group of several.
-    float covered = 0;
-    bool repeats = false;
-    for (const Object& better : kept) {
-      const bool alike = may_be_one_thing(*better.label, *object.label);
-      repeats = repeats || iou(better.box, object.box) > (alike ? kSameObjectIou : 0.7F);
-      if (alike && log_odds(better.score) - log_odds(object.score) > kMuchWeaker) {
-        covered += share_inside(object.box, better.box);
-      }
-    }
-    if (!repeats && covered < 0.5F) kept.push_back(std::move(object));
-  }
-  return kept;
-}
-
-void associate(Tracks& tracks, const Detections& detections, AdaptiveThreshold& threshold, const Motion& motion) {
-  std::vector<Object> objects = detections.objects;
-  // Shown nothing but noise or fog, DETR tends to call the whole picture something.
-  std::erase_if(objects, [&](const Object& object) {
-    return share_inside(Box::covering(motion.size()), object.box) > 0.9F && threshold.strength_of(object) < 0.8F;
-  });
-  threshold.start_from(objects);
-  const int known = static_cast<int>(tracks.size());
-  std::vector<bool> seen(known);
-  std::vector<bool> matched(objects.size());
-  std::vector<Appearance> appearances;
-  appearances.reserve(objects.size());
-  for (const Object& object : objects) appearances.push_back(appearance_in(motion, object.box));
-  const auto gain = [&](int i, int j) { return affinity(tracks[i], objects[j], appearances[j], motion.time); };
-  for (const auto [i, j] : best_assignment(known, static_cast<int>(objects.size()), gain)) {
-    note_detection(tracks[i], objects[j], detections.by_student, threshold, motion);
-    seen[i] = matched[j] = true;
-  }
-  for (size_t j = 0; j < objects.size(); ++j) {
-    if (matched[j] || (!detections.is_survey && is_faint_scenery(objects[j], threshold, motion))) continue;
-    // The foreground under a faint detection inside a sure one is the sure one's, and must not vouch for it.
-    if (threshold.strength_of(objects[j]) < kBelieved && covered_by_believed(objects[j].box, objects, threshold) > 0.8F)
-      continue;
-    tracks.push_back(start_track(objects[j].box, motion.time));
-    note_detection(tracks.back(), objects[j], detections.by_student, threshold, motion);
-  }
-  for (int i = 0; i < known; ++i) {
-    const float pixels = seen[i] || tracks[i].covered ? 0 : detections.pixels_shown(tracks[i].box);
-    if (pixels == 0) continue;
-    Track& track = tracks[i];
-    note_miss(track, pixels, motion);
-    track.history.checked = track.history.checked || !detections.by_student;
-    // A box that lies on something that was seen is a second box on it, or a part of it, or a group of several.
-    if (covered_by_believed(track.box, objects, threshold) > 0.5F) {
-      if (track.is_named()) track.history.belief *= 0.7F;
-      if (!track.is_named()) track.lost_at = track.lost_at.value_or(motion.time);
-      if (track.history.detections == 0) track.ended = true;
-    }
-  }
+void associate(Tracks& tracks, const Detections& detections, const Motion& motion,
+               const std::function<bool(const Box&)>& may_arrive, const Parameters& parameters) {
+  Association association(tracks, detections, motion, parameters);
+  association.match(true);
+  association.match(false);
+  association.count_misses();
+  association.start_candidates(may_arrive);
 }
 
 }  // namespace stillwatch::track

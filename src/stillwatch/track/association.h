@@ -2,31 +2,35 @@
 
 #include <functional>
 
-#include "stillwatch/track/adaptive_threshold.h"
+#include "stillwatch/core/object.h"
 #include "stillwatch/track/motion/motion_sensor.h"
 #include "stillwatch/track/track.h"
 
+// Data association of a detector's boxes with tracks, in stages as in ByteTrack (Zhang et al., 2022).
 namespace stillwatch::track {
 
-/// The result of one detector call, in the working image.
-struct Detections {
-  /// As filter_detections() leaves them.
-  std::vector<Object> objects;
-  /// The size in pixels at which the detector saw a box; 0 if it was not shown it whole.
-  std::function<float(const Box&)> pixels_shown;
-  /// From the camera's own small detector, whose labels give way to the large one's.
-  bool by_student = false;
-  /// The call is a survey (of the whole picture) or follows soon after one, which is when stationary objects are found.
-  bool is_survey = false;
+struct Detection {
+  Box box;
+  std::string label;
+  float score = 0;
+  /// The score's log-odds over those of the detector's usual threshold, which puts all detectors on one scale.
+  float margin = 0;
 };
 
-/// Sorts by score, and drops duplicate boxes and, unless `all_classes` or `classes` asks for them, COCO's classes of
-/// furniture and belongings. One of those that does move is tracked without a label.
-std::vector<Object> filter_detections(std::vector<Object> objects, bool all_classes,
-                                      const std::vector<std::string>& classes);
+/// One answer of a detector, in the working image.
+struct Detections {
+  std::vector<Detection> objects;
+  /// Bags and cases that are not asked for. They name what has been put down, and start no track.
+  std::vector<Detection> luggage;
+  /// Whether the detector was shown a track well enough that not seeing it counts against it.
+  std::function<bool(const Track&)> was_shown;
+  /// From the camera's own small detector, whose labels give way to the large one's.
+  bool by_student = false;
+};
 
-/// Data association: matches detections to tracks, starts tracks for the rest, and counts a miss for each track that
-/// the detector was shown and did not detect.
-void associate(Tracks& tracks, const Detections& detections, AdaptiveThreshold& threshold, const Motion& motion);
+/// Matches the strong detections to tracks, then the weak ones to the tracks that are left, and counts a miss for each
+/// track that was shown and not seen. The other detections start candidates, where `may_arrive` says so of their box.
+void associate(Tracks& tracks, const Detections& detections, const Motion& motion,
+               const std::function<bool(const Box&)>& may_arrive, const Parameters& parameters);
 
 }  // namespace stillwatch::track

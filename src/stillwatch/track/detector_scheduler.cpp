@@ -1,33 +1,62 @@
 #include "stillwatch/track/detector_scheduler.h"
 
-#include "stillwatch/track/movers.h"
+#include "stillwatch/track/confidence.h"
 
 namespace stillwatch::track {
 namespace {
 
-constexpr int kMaxPixels = 300'000;
 /// The look at the whole picture is rare, and all that stands still depends on it.
 constexpr int kSurveyPixels = 380'000;
-/// However large an object is, it is shown at no less than the scale that gives the whole picture this many pixels.
-constexpr float kOverviewPixels = 170'000;
-/// How large the detector likes an object to be, and the most that enlarging a small one helps.
-constexpr float kObjectPixels = 56;
+/// The most that enlarging a small object helps.
 constexpr float kMaxZoom = 2;
-constexpr float kLeastMarginPixels = 40;
-
 /// Unspent credit is kept for this long, to meet a rush.
-constexpr double kSavingSeconds = 6;
-constexpr double kSurveySeconds = 5;
-constexpr float kMoverRecheckSeconds = 2;
+constexpr double kSavingSeconds = 5;
 constexpr float kParkedRecheckSeconds = 300;
-constexpr float kSureBelief = 0.8F;
-/// An urgency of 1 starts a call; from this one up, a track is taken along.
-constexpr float kTakenAlong = 0.6F;
+/// Windows lie on a grid of this many cells a side. The detector then sees a place alike from call to call, with its
+/// surroundings, and the runtime meets few sizes.
+constexpr int kGrid = 8;
+
+Window window_on(const Track& track, const Tracker& tracker) {
+  const Parameters& parameters = tracker.parameters();
+  const Size picture = tracker.picture_size();
+  const Box box = track.box().rescaled(tracker.working_size(), picture);
+  const float overview = std::sqrt(parameters.overview_pixels / picture.area());
+  const float wanted = std::min(parameters.object_pixels / size_of(box), kMaxZoom);
+  const float scale = overview * std::exp2(std::max(std::round(2 * std::log2(wanted / overview)) / 2, 0.0F));
+  // An unnamed box may be only a piece of its object.
+  const float margin = (track.history.detections > 0 ? 0.4F : 1) * size_of(box);
+  const Box cells = box.grown(margin, margin).rescaled(picture, {kGrid, kGrid});
+  const Box snapped = Box::from_corners(std::floor(cells.left), std::floor(cells.top), std::ceil(cells.right()),
+                                        std::ceil(cells.bottom()));
+  return {snapped.rescaled({kGrid, kGrid}, picture), scale};
+}
 
 }  // namespace
 
-DetectorScheduler::DetectorScheduler(const detect::Detector& detector, Size picture, Size working)
-    : detector_(detector), picture_(picture), working_(working) {}
+float usual_urgency(const Track& track, const Tracker& tracker) {
+  const Parameters& parameters = tracker.parameters();
+  const DetectionHistory& history = track.history;
+  const double time = tracker.motion().time;
+  if (track.is_rider) return 0;  // It is seen with its vehicle.
+  if (!history.asked_at) {
+    if (track.is_reported() || is_massive(track, tracker.working_size(), parameters)) return 1;
+    const float novelty = (time > track.born_at ? 1.5F : 0.5F) / (1 + tracker.clutter().at(track.box()));
+    return std::max(novelty, travel_progress(track, tracker.clutter(), tracker.working_size(), parameters));
+  }
+  const auto waited = static_cast<float>(time - *history.asked_at) + 0.05F;  // Frames do not come at exact times.
+  if (track.state == State::parked) {
+    if (history.detections > 0) return waited / kParkedRecheckSeconds;
+    return *history.asked_at <= track.state_since ? 1 : 0;  // It may be a bag, which is named only where it lies.
+  }
+  // What stands in the scenery is looked at again only while the survey is being checked.
+  const bool is_inert = !track.evidence.confirmed && track.outline.fill < parameters.least_fill;
+  if (is_inert && !tracker.is_surveying()) return track.state == State::candidate ? 0 : 0.5F;
+  if (history.detections == 0 && !track.is_reported()) return 0;
+  // Its own outline keeps a box right for longer. Each miss doubles the wait, so a thing with no name is soon left
+  // alone.
+  const bool is_outlined = track.outline.seen_at == time && history.detections > 1 && track.is_reported();
+  return waited / (parameters.recheck_seconds * (is_outlined ? 3 : 1) * std::exp2(history.misses));
+}
 
 double DetectorScheduler::price_of(int pixels) const {
   // Core-seconds, as measured for DETR on one desktop core. A user's network could cost anything, so it gets a price
@@ -39,80 +68,30 @@ double DetectorScheduler::price_of(int pixels) const {
   return against_int8 * (0.015 + 0.85e-6 * pixels);
 }
 
-float DetectorScheduler::urgency_of(const Track& track, const ClutterMap& clutter, double time) const {
-  const DetectionHistory& history = track.history;
-  if (share_inside(track.box, Box::covering(working_)) < 0.3F) return 0;
-  if (track.lost_at) return track.is_named() && history.misses == 0 ? 1 : 0;
-  if (history.times_asked == 0) {
-    if (track.evidence.confirmed || is_massive(track, working_)) return 1;
-    const float novelty = (time > track.born_at ? 1.5F : 0.5F) / (1 + clutter.at(track.box));
-    return std::max(novelty, evidence_progress(track, clutter, working_));
-  }
-  constexpr float kFrameJitter = 0.05F;  // So that the frame nearest to a whole second counts as one.
-  const float waited = static_cast<float>(time - history.asked_at) + kFrameJitter;
-  if (!track.is_named()) {
-    // Each miss doubles the wait, so a thing with no name is soon left alone.
-    return track.parked || !track.evidence.confirmed ? 0 : waited / std::exp2(history.misses - 1.0F);
-  }
-  if (history.belief < kSureBelief && (history.times_asked < 3 || !track.parked)) {
-    // In a still scene each closer look turns up more doubtful things, so only the survey's get a call of their own.
-    const bool is_inert = !track.evidence.confirmed && track.fill < 0.1F && history.asked_at != surveyed_at_;
-    return history.doubt + (is_inert ? std::min(waited, kTakenAlong) : waited);
-  }
-  return history.doubt + waited / (track.parked ? kParkedRecheckSeconds : kMoverRecheckSeconds);
-}
-
-Window DetectorScheduler::window_on(const Track& track) const {
-  const Box box = track.box.rescaled(working_, picture_);
-  const float overview = std::sqrt(kOverviewPixels / picture_.area());
-  const float scale = std::max(std::min(kObjectPixels / size_of(box), kMaxZoom), overview);
-  // An unnamed box may be only a piece of its object.
-  const float margin = std::max((track.is_named() ? 0.5F : 1.2F) * size_of(box), kLeastMarginPixels / scale);
-  return {box.grown(margin, margin), scale};
-}
-
-bool DetectorScheduler::is_surveying(double time) const { return time - surveyed_at_ <= kSurveySeconds; }
-
-Mosaic DetectorScheduler::survey() const {
-  if (detector_.fixed_size()) return {picture_, picture_};
-  const float scale = std::min(std::sqrt(static_cast<float>(kSurveyPixels) / picture_.area()), kMaxZoom);
+Mosaic DetectorScheduler::survey(Size picture) const {
+  if (detector_.fixed_size()) return {picture, picture};
+  const float scale = std::min(std::sqrt(static_cast<float>(kSurveyPixels) / picture.area()), kMaxZoom);
   const auto side = [&](int length) { return 32 * std::clamp(cvRound(length * scale / 32), 4, 40); };
-  return {picture_, {side(picture_.width), side(picture_.height)}};
+  return {picture, {side(picture.width), side(picture.height)}};
 }
 
-std::optional<Mosaic> DetectorScheduler::affordable(const std::vector<Window>& windows, double budget) const {
-  Mosaic mosaic = survey_due_ ? survey() : Mosaic(windows, picture_, kMaxPixels);
-  const double price = price_of(mosaic.size().area());
-  const double credit = credit_.tokens();
-  if (price <= credit) return mosaic;
-  // A smaller look now beats a full one after a long wait, but not after a short one.
-  const bool soon_affordable = report_gap_ < 0.5 && (price - credit < budget * report_gap_ || credit < budget);
-  if (credit < price / 2 || soon_affordable || survey_due_ || detector_.fixed_size()) return std::nullopt;
-  return Mosaic(windows, picture_, static_cast<int>(credit / price * mosaic.size().area()));
-}
-
-std::optional<Mosaic> DetectorScheduler::plan(const Tracks& tracks, const ClutterMap& clutter, double time,
-                                              bool reported, double budget) {
+std::optional<Mosaic> DetectorScheduler::plan(const Tracker& tracker, Urgency urgency, double budget) {
   if (budget <= 0) return std::nullopt;
-  const double most = std::max(budget * kSavingSeconds, 1.1 * price_of(kSurveyPixels));
-  credit_.refill(time, budget, most);
-  if (reported) report_gap_ = time - std::exchange(reported_at_, time).value_or(time - report_gap_);
-  // An answer is worth most in a frame that is reported, so a call waits for one if it is near.
-  if (!reported && report_gap_ < 1.5) return std::nullopt;
-
+  credit_.refill(tracker.motion().time, budget, std::max(budget * kSavingSeconds, 1.1 * price_of(kSurveyPixels)));
   std::vector<Window> windows;
-  float most_urgent = survey_due_ ? 1 : 0;
-  for (const Track& track : tracks) {
-    const float urgency = urgency_of(track, clutter, time);
-    most_urgent = std::max(most_urgent, urgency);
-    if (urgency >= kTakenAlong) windows.push_back(window_on(track));
+  float most_urgent = 0;
+  for (const Track& track : tracker.tracks()) {
+    const float need = urgency(track, tracker);
+    most_urgent = std::max(most_urgent, need);
+    if (need >= 0.5F) windows.push_back(window_on(track, tracker));
   }
-  if (most_urgent < 1) return std::nullopt;
-
-  std::optional<Mosaic> mosaic = affordable(windows, budget);
-  if (!mosaic) return std::nullopt;
-  credit_.spend(price_of(mosaic->size().area()));
-  if (std::exchange(survey_due_, false)) surveyed_at_ = time;
+  if (most_urgent < 1 && !tracker.needs_survey()) return std::nullopt;
+  Mosaic mosaic = tracker.needs_survey()
+                      ? survey(tracker.picture_size())
+                      : Mosaic(windows, tracker.picture_size(), static_cast<int>(tracker.parameters().call_pixels));
+  const double price = price_of(mosaic.size().area());
+  if (price > credit_.tokens()) return std::nullopt;
+  credit_.spend(price);
   return mosaic;
 }
 

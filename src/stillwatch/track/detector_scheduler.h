@@ -5,11 +5,16 @@
 
 #include "stillwatch/core/token_bucket.h"
 #include "stillwatch/detect/detector.h"
-#include "stillwatch/track/clutter_map.h"
 #include "stillwatch/track/mosaic.h"
-#include "stillwatch/track/track.h"
+#include "stillwatch/track/tracker.h"
 
 namespace stillwatch::track {
+
+/// How much a track needs the detector. At 1 it is worth a call, and from 0.5 it is taken along.
+using Urgency = float (*)(const Track&, const Tracker&);
+
+/// The urgency of a track where the large detector is the only one.
+float usual_urgency(const Track& track, const Tracker& tracker);
 
 /// Decides when the detector is worth a call, and on what.
 ///
@@ -17,32 +22,17 @@ namespace stillwatch::track {
 /// their measured time, so a file gives the same results on any machine under any load.
 class DetectorScheduler {
  public:
-  /// Tracks are in the `working` image of a picture of size `picture`.
-  DetectorScheduler(const detect::Detector& detector, Size picture, Size working);
+  explicit DetectorScheduler(const detect::Detector& detector) : detector_(detector) {}
 
-  /// What to show the detector now, if anything. The call is charged. `budget` is in cores; at 0, calls are put off.
-  std::optional<Mosaic> plan(const Tracks& tracks, const ClutterMap& clutter, double time, bool reported,
-                             double budget);
-  /// Asks for a survey: a call on the whole picture, as at the start.
-  void request_survey() { survey_due_ = true; }
-  /// Whether the last survey was so recent that its detections are still being checked.
-  bool is_surveying(double time) const;
+  /// What to show the detector now, if anything. The call is charged. `budget` is in cores; at 0, questions wait.
+  std::optional<Mosaic> plan(const Tracker& tracker, Urgency urgency, double budget);
 
  private:
-  float urgency_of(const Track& track, const ClutterMap& clutter, double time) const;
-  Window window_on(const Track& track) const;
-  Mosaic survey() const;
-  std::optional<Mosaic> affordable(const std::vector<Window>& windows, double budget) const;
+  Mosaic survey(Size picture) const;
   double price_of(int pixels) const;
 
   const detect::Detector& detector_;
-  Size picture_;
-  Size working_;
   TokenBucket credit_{std::numeric_limits<double>::max()};
-  std::optional<double> reported_at_;
-  double report_gap_ = 1;
-  bool survey_due_ = true;
-  double surveyed_at_ = 0;
 };
 
 }  // namespace stillwatch::track

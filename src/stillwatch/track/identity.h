@@ -5,9 +5,8 @@
 // Re-identification: keeps ids with the right objects by appearance, where their boxes alone cannot.
 namespace stillwatch::track {
 
-/// Updates the appearance of objects that stand alone, and swaps the ids of two that have come out of a crossing
-/// looking like each other.
-void check_identities(Tracks& tracks, const Motion& motion);
+/// Updates the appearance of the objects that stand alone.
+void learn_appearances(Tracks& tracks, const Motion& motion);
 
 /// Takes the id of the lost track that is nearest in place and appearance; 0 if there is none. A track that already has
 /// an id takes only that of one which was last detected about when it began.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "stillwatch/track/appearance.h"
+#include "stillwatch/track/box_filter.h"
 #include "stillwatch/track/motion/background.h"
 #include "stillwatch/track/motion/template_tracker.h"
 
@@ -19,101 +20,118 @@ inline float length_of(Point step) { return std::hypot(step.x, step.y); }
 inline Point step_between(const Box& from, const Box& to) {
   return {to.centre().x - from.centre().x, to.centre().y - from.centre().y};
 }
-inline Box blended(const Box& from, const Box& to, float share) {
-  return {std::lerp(from.left, to.left, share), std::lerp(from.top, to.top, share),
-          std::lerp(from.width, to.width, share), std::lerp(from.height, to.height, share)};
-}
 
-/// How far a track must travel, as a share of the frame's size, to be an object although the detector misses it.
-inline constexpr float kTravelAgainstDetector = 0.03F;
+/// Whether a box may hold only a part of its object.
+inline bool is_cut(const Box& box, Size frame) { return share_inside(box.grown(2, 2), Box::covering(frame)) < 0.999F; }
 
-/// A track's net displacement and path length, which tell travel from swaying and flicker.
+/// Detectors waver between car, bus and truck, and between one animal and another, but a rider is not the bicycle.
+inline bool is_person(const std::string& label) { return label == "person"; }
+
+/// Only lifecycle.cpp changes it. Moving and parked tracks are the ones that are reported.
+enum class State {
+  candidate,  ///< It has never been taken for an object.
+  moving,
+  parked,  ///< It is part of the background, and costs nothing until its pixels change.
+  lost,    ///< It is hidden or in doubt, and keeps its id for a while.
+  ended,
+};
+
+/// What tells travel from swaying and flicker: steps that add up.
 struct MotionEvidence {
   Point travel;
-  float path = 0;      ///< The sum of the steps' lengths.
-  float furthest = 0;  ///< The longest that `travel` has been.
-  int steps = 0;
+  float path = 0;     ///< The sum of the steps' lengths.
+  float seconds = 0;  ///< That those steps took.
   bool confirmed = false;
 };
 
-/// The belief, or the strength of a detection, that makes a track an object without other evidence.
-inline constexpr float kBelieved = 0.5F;
-
 /// What the detector has said of a track.
 struct DetectionHistory {
-  /// From 0 to 1: a running mean of its detections' strengths, with misses as 0.
-  float belief = 0;
-  float score = 0;
-  std::map<std::string, float> votes;
-  bool guessed = false;  ///< The votes are a student's.
-  bool checked = false;  ///< The large detector has been shown it, and again since it parked.
   int detections = 0;
   int misses = 0;  ///< In a row.
-  int times_asked = 0;
-  double asked_at = 0;
+  float score = 0;
+  float margin = 0;
+  float mean_margin = 0;
+  std::map<std::string, float> votes;
+  /// When the large detector was last shown it, and whether it ever was while clear of the picture's edge.
+  std::optional<double> taught_at;
+  bool taught_whole = false;
+  std::optional<double> asked_at;
   double seen_at = 0;
-  /// Grows with whatever may have made the box wrong since the detector last saw it. At 1 it is worth a call.
-  float doubt = 0;
 };
 
-/// One object, or something that may turn out to be one. Boxes are in the working image.
-struct Track {
-  int id = 0;  ///< Given when it is first reported.
+/// What the foreground shows of a track.
+struct Outline {
+  double seen_at = -1;
+  float fill = 0;  ///< The share of its box that is foreground. It is kept while the track is parked.
+  float edge = 0;  ///< See Blob.
+  /// Where the detector's box lay in the outline, in fractions of that.
+  std::optional<Box> detection_within;
   Box box;
-  std::optional<Point> velocity;  ///< Pixels a second.
-  Template reference;
-  cv::Mat reference_foreground;
+};
 
-  double born_at = 0;
-  double fitted_at = 0;    ///< When its box was last measured, and not just predicted.
-  float fill = 0;          ///< The share of its box that is foreground.
-  double outlined_at = 0;  ///< When it last had foreground that no named object explains.
-  std::optional<double> lost_at;
-  /// Seconds for which it has moved as one with an older track.
-  double together = 0;
-  bool ended = false;
-
-  /// Where it has stayed since `rested_at`.
-  Box rest;
-  double rested_at = 0;
-  bool parked = false;
-  /// It is part of the background model, because it is parked or was there from the start, so it has no foreground.
+/// Where a track has stayed.
+struct Rest {
+  Box box;
+  double since = 0;
+  /// The background has it in it, because it is parked or was there from the start, so no foreground vouches for it.
   bool in_background = false;
   /// Something has changed in its box since its pixels were last checked.
   bool disturbed = false;
-  /// It is parked, and a passing object occludes it.
+  /// Something is passing in front of it.
   bool covered = false;
   /// What lies under it while it is parked, if that was ever seen.
   Background::Patch ground;
   cv::Point ground_corner;
+};
 
-  /// Learned only while nothing overlaps it.
-  std::optional<Appearance> appearance;
-  /// When it last overlapped each of these ids.
-  std::map<int, double> met;
-  /// Its size before any occlusion.
-  float whole_size = 0;
+/// One object, or something that may turn out to be one. Boxes are in the working image.
+struct Track {
+  Track(const Box& box, double time)
+      : filter(box),
+        origin(box),
+        born_at(time),
+        state_since(time),
+        measured_at(time),
+        stirred_at(time),
+        rest{box, time} {}
 
+  int id = 0;  ///< Given when it is first reported.
+  State state = State::candidate;
+  BoxFilter filter;
+  Box origin;
+  double born_at;
+  double state_since;
+  double measured_at;  ///< When its pixels were last found, and not just predicted.
+  double stirred_at;   ///< When a candidate last looked unlike something that was put down.
+  bool has_velocity = false;
+  /// An object that has travelled has been beside it, and so may have put it down.
+  bool has_owner = false;
+  bool is_rider = false;
+  float furthest = 0;  ///< From its origin, in sizes.
+  /// The chance that it is an object and its box is right, by the detector's word. 0 if that has never seen it.
+  float confidence = 0;
+
+  Template reference;
+  cv::Mat reference_foreground;
+  Rest rest;
+  Outline outline;
   MotionEvidence evidence;
   DetectionHistory history;
+  /// Learned only while nothing overlaps it.
+  std::optional<Appearance> appearance;
 
-  /// Whether the detections make it an object. Less belief is needed where travel or solid foreground backs them.
-  bool is_named() const {
-    const bool is_backed = !parked && (evidence.confirmed || fill > 0.6F);
-    const bool stands = history.misses == 0 || (parked && history.detections > history.misses);
-    return stands && history.belief >= (is_backed ? kBelieved / 2 : kBelieved);
+  Box box() const { return filter.box(); }
+  bool is_reported() const { return state == State::moving || state == State::parked; }
+  /// Whether the detector's word stands.
+  bool is_named(const Parameters& parameters) const {
+    return confidence >= (is_reported() ? parameters.keep_confidence : parameters.report_confidence);
   }
-  /// A label outlasts a miss or two, as long as the object is still tracked.
-  bool has_label() const { return history.belief >= 0.3F * kBelieved; }
-  bool is_object() const { return evidence.confirmed || is_named(); }
-  bool is_reported() const { return id != 0 && is_object() && !lost_at; }
-  bool is_moving() const { return !parked && !lost_at; }
+  /// The winner of the vote. There must have been one.
+  const std::string& label() const {
+    return std::ranges::max_element(history.votes, {}, [](const auto& vote) { return vote.second; })->first;
+  }
 };
 
 using Tracks = std::vector<Track>;
-
-inline Track start_track(const Box& box, double time) {
-  return {.box = box, .born_at = time, .fitted_at = time, .outlined_at = time, .rest = box, .rested_at = time};
-}
 
 }  // namespace stillwatch::track

@@ -1,142 +1,142 @@
 #include "stillwatch/track/tracker.h"
 
 #include <algorithm>
+#include <opencv2/core.hpp>
 
-#include "stillwatch/track/follower.h"
 #include "stillwatch/track/identity.h"
-#include "stillwatch/track/movers.h"
+#include "stillwatch/track/lifecycle.h"
+#include "stillwatch/track/outlines.h"
 
 namespace stillwatch::track {
 namespace {
 
-/// How long a lost object keeps its id, for when it comes out from behind something.
-constexpr float kLostSeconds = 2.5F;
-/// A box can stay behind on the scenery while its object walks on under a new id. That comes out within this time.
-constexpr double kHeirSeconds = 2;
-/// How long a candidate has to start travelling.
-constexpr double kCandidateSeconds = 3;
-/// The share of its box that must be in the picture.
-constexpr float kLeastInView = 0.15F;
-/// The share of its box that an object's foreground fills. A bush's fills less.
-constexpr float kLeastFill = 0.3F;
-
-/// Confirms a track that has travelled far enough, and resets the evidence of one that came back, as a branch does.
-void judge_evidence(Track& track, const Motion& motion, const ClutterMap& clutter) {
-  MotionEvidence& evidence = track.evidence;
-  const bool has_body = track.is_named() || (track.outlined_at == motion.time && track.fill > kLeastFill);
-  if (!track.lost_at && has_body && evidence_progress(track, clutter, motion.size()) >= 1) evidence.confirmed = true;
-  const float travel = length_of(evidence.travel);
-  evidence.furthest = std::max(evidence.furthest, travel);
-  const bool got_away =
-      evidence.confirmed && (track.is_named() || track.parked || evidence.furthest > 1.5F * size_of(track.box));
-  if (!got_away && travel < 0.6F * evidence.path) evidence = {};
-}
-
-/// What clings to a named object is its shadow, its reflection or its bag.
-bool clings(const Track& track, const Tracks& tracks) {
-  return std::ranges::any_of(tracks, [&](const Track& other) {
-    const float near = 0.3F * size_of(other.box);
-    return other.is_named() && other.is_moving() && track.box.area() < 0.7F * other.box.area() &&
-           !intersection(other.box.grown(near, near), track.box).empty();
-  });
-}
-
-Object object_of(const Track& track, const Box& box) {
-  if (!track.has_label()) {
-    const float straightness = length_of(track.evidence.travel) / std::max(track.evidence.path, 1e-3F);
-    return {box, Source::motion, std::nullopt, std::clamp(0.5F + 0.4F * straightness, 0.0F, 1.0F), track.id};
-  }
-  const auto vote = std::ranges::max_element(track.history.votes, {}, [](const auto& entry) { return entry.second; });
-  return {box, Source::network, vote->first, track.history.score, track.id};
-}
+bool lies_on(const PointTarget& point, const Track& track) { return share_inside(point.box(), track.box()) > 0; }
 
 }  // namespace
 
-Tracker::Tracker(Size picture, int last_id, ThreadPool& pool, StageTimes& times)
-    : picture_(picture), last_id_(last_id), pool_(pool), times_(times), sensor_(picture), clutter_(working_size()) {}
+Tracker::Tracker(Size picture, int last_id, const Parameters& parameters, ThreadPool& pool, StageTimes& times)
+    : parameters_(parameters),
+      picture_(picture),
+      last_id_(last_id),
+      times_(times),
+      sensor_(picture),
+      clutter_(working_size()),
+      follower_(parameters_, pool),
+      confidence_(parameters_),
+      activity_(cv::Mat::zeros(working_size().height, working_size().width, CV_8U)) {}
 
-void Tracker::advance(const image::Frame& frame, const std::vector<Region>& masks) {
-  const auto is_unsettled = [](const Track& track) { return !track.parked || track.disturbed || track.lost_at; };
+void Tracker::advance(const image::Frame& frame) {
+  const auto is_unsettled = [](const Track& track) { return track.state != State::parked || track.rest.disturbed; };
   std::optional<Motion> motion;
   {
     const auto timing = times_.measure("change");
-    motion = sensor_.look(frame, std::ranges::any_of(tracks_, is_unsettled));
+    const cv::Mat grey = frame.picture->grey(working_size());
+    motion = sensor_.look(frame, grey, std::ranges::any_of(tracks_, is_unsettled));
+    if (motion && (motion->restarted || motion->shake != cv::Point())) points_.reset();
+    points_.look(grey, frame.time);
   }
   changed_ = motion.has_value();
   answered_ = false;
-  motion_.time = frame.time;
-  motion_.restarted = false;
-  if (!motion) return;
+  if (!motion) {
+    motion_.time = frame.time;
+    motion_.restarted = false;
+    for (Track& track : tracks_) track.measured_at = frame.time;
+    return;
+  }
 
   const auto timing = times_.measure("follow");
   motion_ = std::move(*motion);
-  follow(tracks_, motion_, template_tracker_, pool_);
-  outline_movers(tracks_, motion_, sensor_.background().grey());
+  if (motion_.restarted) surveyed_at_.reset();
+  activity_ -= std::ceil(255 * motion_.seconds / parameters_.survey_seconds);
+  activity_ |= motion_.changed;
+  follower_.follow(tracks_, motion_);
+  match_foreground(tracks_, motion_, sensor_.background().planes(), parameters_);
   clutter_.fade(motion_.seconds);
-  for (Track& track : tracks_) judge(track, masks);
-  std::erase_if(tracks_, std::mem_fn(&Track::ended));
 }
 
-void Tracker::judge(Track& track, const std::vector<Region>& masks) {
-  track.fill = share_set(motion_.foreground, track.box);
-  judge_evidence(track, motion_, clutter_);
-  const double now = motion_.time;
-  const bool outlined = track.outlined_at == now;
-  if (!outlined && track.evidence.confirmed && !track.is_named() && !track.parked)
-    track.lost_at = track.lost_at.value_or(now);
-
-  const bool is_hidden = track.parked && track.disturbed && track.history.misses == 0;
-  if (track.lost_at && now - *track.lost_at > kLostSeconds && !is_hidden) track.ended = true;
-  if (share_inside(track.box, Box::covering(working_size())) < kLeastInView) track.ended = true;
-  if (track.is_object()) return;
-  if (any_contains(masks, track.box.centre(), working_size())) {
-    track.ended = true;
-  } else if (track.history.detections > 0) {
-    if (track.id == 0 && track.lost_at) track.ended = true;
-    if (track.history.misses >= 2) track.lost_at = track.lost_at.value_or(now);
-    if (track.history.misses >= 2 && (track.id == 0 || track.parked)) track.ended = true;
-  } else if (!outlined || now - track.born_at > kCandidateSeconds) {
-    clutter_.add_false_start(track.box);
-    track.ended = true;
-  }
-}
-
-void Tracker::apply(const Detections& detections, AdaptiveThreshold& threshold) {
-  associate(tracks_, detections, threshold, motion_);
-  std::erase_if(tracks_, std::mem_fn(&Track::ended));
+void Tracker::apply(const Detections& detections) {
+  if (!detections.by_student && !surveyed_at_) surveyed_at_ = motion_.time;
+  // Each close look at pixels that have not changed turns up other doubtful things in them, none of which has arrived.
+  const auto may_arrive = [&](const Box& box) {
+    return is_surveying() || share_set(activity_, box) > parameters_.least_fill ||
+           share_set(motion_.foreground, box) > parameters_.least_fill;
+  };
+  associate(tracks_, detections, motion_, may_arrive, parameters_);
+  confidence_.update(tracks_, motion_.time, working_size());
   answered_ = true;
 }
 
-void Tracker::learn_background() {
-  std::vector<cv::Rect> occupied;
-  for (const Track& track : tracks_) {
-    const bool promising = track.is_object() || evidence_progress(track, clutter_, working_size()) > 0.3F;
-    if (track.is_moving() && promising) occupied.push_back(image::rect_of(track.box.grown(2, 2), working_size()));
+void Tracker::report_points(std::vector<Object>& objects) {
+  std::erase_if(points_.targets(), [&](const PointTarget& point) {
+    return std::ranges::any_of(tracks_,
+                               [&](const Track& track) { return track.is_reported() && lies_on(point, track); });
+  });
+  for (PointTarget& point : points_.targets()) {
+    if (!point.confirmed) continue;
+    if (point.id == 0) point.id = ++last_id_;
+    objects.push_back({.box = point.box().rescaled(working_size(), picture_),
+                       .source = Source::motion,
+                       .score = 0.5F,
+                       .track = point.id});
   }
-  sensor_.learn(motion_, occupied);
 }
 
 void Tracker::give_ids() {
   for (Track& track : tracks_) {
-    const bool is_settled = track.id != 0 && motion_.time - track.born_at >= kHeirSeconds;
-    if (is_settled || !track.is_object() || track.lost_at || (!track.is_named() && clings(track, tracks_))) continue;
+    // A box can stay behind on the scenery while its object walks on under a new id. That comes out within this time.
+    const bool is_settled = track.id != 0 && motion_.time - track.born_at >= parameters_.lost_seconds;
+    if (is_settled || !track.is_reported()) continue;
     if (const int id = inherit_id(track, tracks_, motion_); id != 0) track.id = id;
+    for (PointTarget& point : points_.targets()) {
+      if (track.id == 0 && lies_on(point, track)) track.id = std::exchange(point.id, 0);  // It has come nearer.
+    }
     if (track.id == 0) track.id = ++last_id_;
   }
 }
 
-std::vector<Object> Tracker::finish() {
+Object Tracker::object_of(const Track& track) const {
+  Object object{.box = track.box().rescaled(working_size(), picture_), .source = Source::motion, .track = track.id};
+  const Box step = Box{0, 0, track.filter.velocity().x, track.filter.velocity().y}.rescaled(working_size(), picture_);
+  if (track.state == State::moving) object.velocity = {step.width, step.height};
+  const DetectionHistory& history = track.history;
+  // A label outlasts a miss or two, as long as the object's own pixels lead on.
+  const bool has_label =
+      track.is_named(parameters_) || history.mean_margin > 0 || (history.detections == 0 && !history.votes.empty());
+  if (has_label) {
+    object.source = Source::network;
+    object.label = track.label();
+  }
+  const float straightness = length_of(track.evidence.travel) / std::max(track.evidence.path, 1e-3F);
+  object.score =
+      has_label && history.detections > 0 ? history.score : std::clamp(0.5F + 0.4F * straightness, 0.0F, 1.0F);
+  return object;
+}
+
+std::vector<Object> Tracker::finish(const std::vector<Region>& masks) {
   if (changed_ || answered_) {
     const auto timing = times_.measure("background");
-    settle(tracks_, motion_, sensor_.background());
-    if (changed_) learn_background();
+    if (!answered_) confidence_.update(tracks_, motion_.time, working_size());
+    Lifecycle lifecycle(motion_, sensor_.background(), clutter_, parameters_);
+    lifecycle.update(tracks_, masks);
+    std::vector<cv::Rect> occupied;
+    for (Track& track : tracks_) {
+      if (const std::optional<Box> held = lifecycle.ground_held_by(track))
+        occupied.push_back(image::rect_of(*held, working_size()));
+      const bool is_new_view =
+          track.state != State::parked || track.state_since == motion_.time || track.history.seen_at == motion_.time;
+      if (track.measured_at != motion_.time || !is_new_view) continue;
+      track.reference = {motion_.grey(), track.box(), motion_.exposure};
+      track.reference_foreground = track.state == State::parked ? cv::Mat() : motion_.foreground;
+    }
+    if (changed_) sensor_.learn(motion_, occupied);
     give_ids();
-    check_identities(tracks_, motion_);
+    learn_appearances(tracks_, motion_);
   }
   std::vector<Object> objects;
   for (const Track& track : tracks_) {
-    if (track.is_reported()) objects.push_back(object_of(track, track.box.rescaled(working_size(), picture_)));
+    if (track.is_reported()) objects.push_back(object_of(track));
   }
+  report_points(objects);
   return objects;
 }
 

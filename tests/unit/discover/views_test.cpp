@@ -96,12 +96,12 @@ TEST(Namer, DescribesATrackAFewTimesAndFollowsAChangeOfNames) {
   const auto drum = called("drum");
   for (int time = 0; time < 3600; ++time) {
     Located located = scene.at(time);
-    namer.name(located, scene.picture, true, drum);
+    namer.name(located, scene.picture, drum);
     ASSERT_EQ(located.objects.at(0).label, "drum");
   }
   EXPECT_LT(scene.picture.cuts, 12);
   Located located = scene.at(3600);
-  namer.name(located, scene.picture, true, called("ignore"));
+  namer.name(located, scene.picture, called("ignore"));
   EXPECT_TRUE(located.objects.empty());
 }
 

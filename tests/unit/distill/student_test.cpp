@@ -82,7 +82,7 @@ Watched watch(const Scene& scene) {
   for (int frame = 0; frame < yard.frames(); ++frame) {
     if (yard.time_of(frame) >= scene.relabel_at) teacher->label = "person";
     const std::vector<Object> objects =
-        method.look({frame, yard.time_of(frame), image::picture_of(yard.render(frame))}, true);
+        method.look({frame, yard.time_of(frame), image::picture_of(yard.render(frame))});
     watched.results.push_back({.frame = frame, .objects = objects, .by_student = distiller->answering() != nullptr});
     watched.calls.push_back(teacher->calls);
     for (const auto& [actor, box] : yard.truth(frame)) truth.frames[frame].push_back({box, actor});

@@ -28,11 +28,11 @@ TEST(PaperMethod, ProposesWhatMovesAndRestartsOnANewSize) {
   ThreadPool pool(2);
   StageTimes times;
   PaperMethod method({}, std::nullopt, {nullptr, pool, times});
-  EXPECT_THAT(method.look({.picture = image::picture_of(yard.render(40))}, true), testing::IsEmpty());
-  const std::vector<Object> objects = method.look({.picture = image::picture_of(yard.render(41))}, true);
+  EXPECT_THAT(method.look({.picture = image::picture_of(yard.render(40))}), testing::IsEmpty());
+  const std::vector<Object> objects = method.look({.picture = image::picture_of(yard.render(41))});
   ASSERT_FALSE(objects.empty());
   EXPECT_GT(iou(objects[0].box, yard.truth(41)[0].box), 0.3);
-  EXPECT_THAT(method.look({.picture = image::picture_of(image::resized(yard.render(45), {320, 180}))}, true),
+  EXPECT_THAT(method.look({.picture = image::picture_of(image::resized(yard.render(45), {320, 180}))}),
               testing::IsEmpty());
 }
 

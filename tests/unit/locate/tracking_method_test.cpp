@@ -39,7 +39,7 @@ Watched watch(synthetic::YardOptions scene, const std::shared_ptr<const detect::
   for (int frame = 0; frame < yard.frames(); ++frame) {
     cv::Mat pixels = yard.render(frame);
     if (disturb) disturb(pixels, yard.time_of(frame));
-    const std::vector<Object> objects = method.look({frame, yard.time_of(frame), image::picture_of(pixels)}, true);
+    const std::vector<Object> objects = method.look({frame, yard.time_of(frame), image::picture_of(pixels)});
     watched.results.push_back({.frame = frame, .objects = objects});
     for (const Object& object : objects) {
       watched.tracks.insert(*object.track);

@@ -10,12 +10,12 @@ int inherited_from_one_last_seen_at(double time) {
   const cv::Mat plain(100, 100, CV_8U, cv::Scalar(128));
   Motion motion{.time = 11.5, .planes = {plain, plain, plain}};
   motion.foreground = plain;
-  Tracks tracks{start_track({40, 40, 10, 20}, 0), start_track({45, 40, 10, 20}, 10)};
+  Tracks tracks{Track({40, 40, 10, 20}, 0), Track({45, 40, 10, 20}, 10)};
   Track& lost = tracks[0];
   lost.id = 1;
-  lost.lost_at = lost.fitted_at = 11;
-  lost.whole_size = size_of(lost.box);
-  lost.appearance = appearance_in(motion, lost.box);
+  lost.state = State::lost;
+  lost.measured_at = 11;
+  lost.appearance = appearance_in(motion, lost.box());
   lost.history.detections = 5;
   lost.history.seen_at = time;
   tracks[1].id = 2;

@@ -141,7 +141,7 @@ class Study {
     for (int step = 0; step < std::clamp(options_.steps.value_or(0), 2, kPaperWarmUps); ++step) {
       progress_("warming up", 0, 0);
       const double start = wall_seconds();
-      camera.look(held(step), true);
+      camera.look(held(step));
       seconds = wall_seconds() - start;
     }
     return seconds;
@@ -189,9 +189,9 @@ class Study {
     CameraLocator camera = locator.start(bench_.input, {}, unused_times_);
     LoopingReader loop(video_, read_);
     // The first frame has no frames to skip before it and no flow, so it is scored but not timed.
-    results.push_back(camera.look(loop.next(), true));
+    results.push_back(camera.look(loop.next()));
     run.step = cost_of(name, bench_.steps, [&](int64_t step) {
-      Located located = camera.look(loop.next(), true);
+      Located located = camera.look(loop.next());
       if (step < bench_.steps && !loop.repeating()) results.push_back(std::move(located));
     });
     const measure::Meter::Mark to = meter_.mark();

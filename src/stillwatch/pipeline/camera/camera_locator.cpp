@@ -8,15 +8,12 @@
 #include "stillwatch/pipeline/camera/discovered_names.h"
 
 namespace stillwatch::pipeline {
-namespace {
 
-/// Rounds to a tenth of a pixel, as output files do, so that results score the same in memory and from a file.
-Box in_tenths(const Box& box) {
+Box as_reported(const Box& box, Size picture) {
   const auto tenths = [](float value) { return std::round(value * 10) / 10; };
-  return {tenths(box.left), tenths(box.top), tenths(box.width), tenths(box.height)};
+  const Box shown = intersection(box, Box::covering(picture));
+  return {tenths(shown.left), tenths(shown.top), tenths(shown.width), tenths(shown.height)};
 }
-
-}  // namespace
 
 CameraLocator::CameraLocator(std::string name, locate::Selection selection, std::unique_ptr<locate::Method> method,
                              std::shared_ptr<const DiscoveredNames> names, StageTimes& times,
@@ -34,13 +31,13 @@ CameraLocator::CameraLocator(CameraLocator&&) noexcept = default;
 CameraLocator& CameraLocator::operator=(CameraLocator&&) noexcept = default;
 CameraLocator::~CameraLocator() = default;
 
-Located CameraLocator::look(const image::Frame& frame, bool reported) {
-  Located located{name_, frame.index, frame.time, frame.picture->size(), method_->look(frame, reported)};
-  for (Object& object : located.objects) object.box = in_tenths(intersection(object.box, Box::covering(located.size)));
+Located CameraLocator::look(const image::Frame& frame) {
+  Located located{name_, frame.index, frame.time, frame.picture->size(), method_->look(frame)};
+  for (Object& object : located.objects) object.box = as_reported(object.box, located.size);
   std::erase_if(located.objects, [](const Object& object) { return object.box.empty(); });
   if (namer_) {
     const auto timing = times_->measure("names");
-    namer_->name(located, *frame.picture, reported, names_->recogniser());
+    namer_->name(located, *frame.picture, names_->recogniser());
   }
   std::erase_if(located.objects, [&](const Object& object) { return !selection_.wants(object, located.size); });
   if (distiller_) located.by_student = distiller_->answering() != nullptr;

@@ -22,6 +22,10 @@ namespace stillwatch::pipeline {
 
 class DiscoveredNames;
 
+/// A box cut to the picture and rounded to a tenth of a pixel, as in output files, so that results score the same in
+/// memory and from a file.
+Box as_reported(const Box& box, Size picture);
+
 /// Finds the objects in the frames of one camera or file. It serves one thread at a time.
 class CameraLocator {
  public:
@@ -33,9 +37,8 @@ class CameraLocator {
   CameraLocator& operator=(CameraLocator&&) noexcept;
   ~CameraLocator();
 
-  /// Give it the frames that Locator::look_rates() picks, in order. `reported` says that the answer will be used, and
-  /// is not only a step towards a later one.
-  Located look(const image::Frame& frame, bool reported);
+  /// Give it the frames in order, TrackingOptions::looks of them a second.
+  Located look(const image::Frame& frame);
   /// Changes the cores that the detector may use on this camera.
   void set_budget(double cores);
   const std::vector<Region>& masks() const { return selection_.masks; }

@@ -34,12 +34,12 @@ void CameraPipeline::configure(CameraSetup setup) {
   tracks_.configure(setup_.layout, setup_.rules);
 }
 
-CameraPipeline::Events CameraPipeline::look(const image::Frame& frame, double clock, bool reported,
+CameraPipeline::Events CameraPipeline::look(const image::Frame& frame, double clock,
                                             const std::function<void()>& detected) {
   clock_ = view_.time = clock;
   view_.picture = frame.picture;
   ++view_.looks;
-  view_.located = locator_.look(frame, reported);
+  view_.located = locator_.look(frame);
   if (detected) detected();
   view_.learning = locator_.learning();
   check_health(frame);

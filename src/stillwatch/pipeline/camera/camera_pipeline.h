@@ -64,9 +64,9 @@ class CameraPipeline {
   /// The cores that the detector may use from now on.
   void set_budget(double cores) { locator_.set_budget(cores); }
 
-  /// The frame came at `clock` seconds since 1970. For `reported`, see CameraLocator::look(). `detected` is
+  /// The frame came at `clock` seconds since 1970. `detected` is
   /// called as soon as the look needs the detector no more, so that another camera can have it.
-  Events look(const image::Frame& frame, double clock, bool reported, const std::function<void()>& detected = {});
+  Events look(const image::Frame& frame, double clock, const std::function<void()>& detected = {});
   /// The camera sends nothing. Its tracks are kept, so that what is parked is not announced again when it returns.
   Events lose(const std::string& reason, double clock);
   /// Ends every track, as at the end of a file.

@@ -42,7 +42,7 @@ Moment Analysis::look(const image::Frame& frame, double clock, bool late) {
   std::shared_ptr<const void> permit = seat_ && has_time ? seat_->try_acquire() : nullptr;
   if (permit) last_permit_at_ = frame.time;
   pipeline_.set_budget(permit ? plan_->config.settings.options.tracking.budget : 0);
-  return moment_of(pipeline_.look(frame, clock, true, [&] { permit.reset(); }));
+  return moment_of(pipeline_.look(frame, clock, [&] { permit.reset(); }));
 }
 
 Moment Analysis::lose(const std::string& reason, double clock) { return moment_of(pipeline_.lose(reason, clock)); }

@@ -26,6 +26,7 @@ class Background {
 
   explicit Background(const Planes& first);
 
+  const Planes& planes() const { return rounded_; }
   const cv::Mat& grey() const { return rounded_[0]; }
 
   /// Compensates for exposure or a cloud: a change by one factor in most of the picture. Returns the factor.

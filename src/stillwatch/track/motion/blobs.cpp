@@ -1,5 +1,6 @@
 #include "stillwatch/track/motion/blobs.h"
 
+#include <algorithm>
 #include <opencv2/core.hpp>
 #include <opencv2/geometry/2d.hpp>
 #include <opencv2/imgproc.hpp>
@@ -11,11 +12,15 @@ constexpr int kLeastPixels = 16;
 /// With less of it solid, a component is either a shadow or an object as dark as one.
 constexpr float kSolidShare = 0.3F;
 constexpr int kLeastDetail = 4;
-/// The texture similarity above which a component is only a change of light, and the lower one for a component as dark
-/// as shade.
+/// The texture similarity above which a component is only a change of light, and the lower ones for a component as dark
+/// as shade and for the shade beside a body.
 constexpr float kShowsThrough = 0.42F;
 constexpr float kShowsThroughShade = 0.3F;
+constexpr float kShowsThroughShadow = 0.24F;
+constexpr int kLeastSideWithShadow = 16;
+constexpr double kThinShare = 0.12;
 constexpr float kGhostEdge = 0.6F;
+constexpr double kStrongContrast = 60;
 
 /// The mean cosine between the picture's gradients and the background's, inside a component and away from its outline:
 /// about 0 on an object, and towards 1 where the ground is only lit differently.
@@ -42,28 +47,44 @@ float texture_similarity(const cv::Mat& now, const cv::Mat& background, const cv
   return static_cast<float>(cosines / (count + kTooFewToTell));
 }
 
-/// How sharp the edges of an image are along an outline.
-int edge_strength(const cv::Mat& pixels, const std::vector<cv::Point>& outline) {
+/// How sharp the edges of an image are along an outline, in brightness and colour.
+int edge_strength(const Planes& planes, const std::vector<cv::Point>& outline) {
   int sum = 0;
-  for (const cv::Point& p : outline) {
-    const auto at = [&](int dx, int dy) {
-      return pixels.at<uint8_t>(std::clamp(p.y + dy, 0, pixels.rows - 1), std::clamp(p.x + dx, 0, pixels.cols - 1));
-    };
-    sum += std::abs(at(2, 0) - at(-2, 0)) + std::abs(at(0, 2) - at(0, -2));
+  for (const cv::Mat& pixels : planes) {
+    const int shrink = planes[0].cols / pixels.cols;
+    for (const cv::Point& p : outline) {
+      const auto at = [&](int dx, int dy) {
+        return pixels.at<uint8_t>(std::clamp((p.y + dy) / shrink, 0, pixels.rows - 1),
+                                  std::clamp((p.x + dx) / shrink, 0, pixels.cols - 1));
+      };
+      sum += std::abs(at(2, 0) - at(-2, 0)) + std::abs(at(0, 2) - at(0, -2));
+    }
   }
   return sum;
 }
 
+/// The bounds of a mask, less the thin things that stick out of it, such as a streak of rain.
+cv::Rect bounds_of_bulk(const cv::Mat& mask) {
+  const auto extent = [&](int dimension) {
+    cv::Mat sums;
+    cv::reduce(mask, sums, dimension, cv::REDUCE_SUM, CV_32S);
+    return cv::boundingRect(sums > kThinShare * cv::norm(sums, cv::NORM_INF));
+  };
+  const cv::Rect across = extent(0);
+  const cv::Rect down = extent(1);
+  return {across.x, down.y, across.width, down.height};
+}
+
 }  // namespace
 
-std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, const std::vector<Box>& explained) {
+std::vector<Blob> find_blobs(const Motion& motion, const Planes& background, const std::vector<Box>& explained) {
   cv::Mat mask;
   cv::morphologyEx(motion.foreground, mask, cv::MORPH_CLOSE, cv::Mat());
   for (const Box& box : explained) mask(image::rect_of(box, motion.size())) = 0;
   std::vector<std::vector<cv::Point>> outlines;
   cv::findContours(mask, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_NONE);
 
-  std::vector<Box> blobs;
+  std::vector<Blob> blobs;
   for (const std::vector<cv::Point>& outline : outlines) {
     const cv::Rect area = cv::boundingRect(outline);
     if (area.area() < kLeastPixels) continue;
@@ -73,16 +94,31 @@ std::vector<Box> find_blobs(const Motion& motion, const cv::Mat& background, con
     const int pixels = cv::countNonZero(piece);
     if (pixels < kLeastPixels) continue;
     // A ghost: the outline of an object that has left is in the background, and not in the picture.
-    if (edge_strength(motion.grey(), outline) < kGhostEdge * edge_strength(background, outline)) continue;
+    const float edge =
+        static_cast<float>(edge_strength(motion.planes, outline)) / std::max(edge_strength(background, outline), 1);
+    if (edge < kGhostEdge) continue;
+    const auto shows_through = [&](const cv::Mat& part, float limit) {
+      return texture_similarity(motion.grey()(area), background[0](area), part) > limit;
+    };
     const cv::Mat solid = piece & motion.solid(area);
-    const bool has_body = cv::countNonZero(solid) >= kSolidShare * pixels;
-    if (texture_similarity(motion.grey()(area), background(area), piece) >
-        (has_body ? kShowsThrough : kShowsThroughShade))
+    const float solid_share = static_cast<float>(cv::countNonZero(solid)) / pixels;
+    // A long shadow is most of its component, so a body is judged by itself.
+    const bool has_body =
+        solid_share >= kSolidShare || (solid_share >= kSolidShare / 3 && shows_through(piece & ~solid, kShowsThrough));
+    if (has_body ? shows_through(solid_share > 0.5F ? piece : solid, kShowsThrough)
+                 : shows_through(piece, kShowsThroughShade))
       continue;
-    // The blur against noise has spread it.
-    const Box box = image::box_of(has_body ? cv::boundingRect(solid) + area.tl() : area);
-    blobs.push_back(std::min(box.width, box.height) > 3 ? box.grown(-0.5F, -0.5F) : box);
+    // In a small one, the blurred rim would be taken for shadow.
+    const bool has_shadow = has_body && std::min(area.width, area.height) > kLeastSideWithShadow &&
+                            shows_through(piece & ~solid, kShowsThroughShadow);
+    const Box box = image::box_of(bounds_of_bulk(has_shadow ? solid : piece) + area.tl());
+    // The blur against noise spreads a strong outline, and sinks the rim of a faint one under the threshold.
+    const bool is_faint =
+        cv::norm(motion.grey()(area), background[0](area), cv::NORM_L1, piece) < kStrongContrast * pixels;
+    const float rim = is_faint || std::min(box.width, box.height) <= 3 ? 0.5F : -0.5F;
+    blobs.push_back({box.grown(rim, rim), edge});
   }
+  std::ranges::stable_sort(blobs, std::greater{}, [](const Blob& blob) { return blob.box.area(); });
   return blobs;
 }
 

@@ -63,10 +63,10 @@ float MotionSensor::threshold_for(const cv::Mat& grey, const cv::Mat& step) {
   return std::max(std::clamp(0.1F * brightness, 4.0F, 11.0F), 4 * *noise_);
 }
 
-std::optional<Motion> MotionSensor::look(const image::Frame& frame, bool needed) {
+std::optional<Motion> MotionSensor::look(const image::Frame& frame, const cv::Mat& grey, bool needed) {
   Motion motion{.time = frame.time, .seconds = frame.time - previous_time_};
   previous_time_ = frame.time;
-  cv::GaussianBlur(frame.picture->grey(size_), motion.planes[0], {3, 3}, 0);
+  cv::GaussianBlur(grey, motion.planes[0], {3, 3}, 0);
   if (previous_.empty()) previous_ = motion.grey();
   cv::Mat step;
   cv::absdiff(motion.grey(), previous_, step);

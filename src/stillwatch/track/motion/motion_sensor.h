@@ -35,9 +35,9 @@ class MotionSensor {
  public:
   explicit MotionSensor(Size picture);
 
-  /// Returns nothing if the picture is unchanged and `needed` is false, for little more than the cost of shrinking its
-  /// brightness. After any other result, call learn().
-  std::optional<Motion> look(const image::Frame& frame, bool needed);
+  /// `grey` is the frame's at the working size. Returns nothing, at little cost, if it is unchanged and `needed` is
+  /// false. After any other result, call learn().
+  std::optional<Motion> look(const image::Frame& frame, const cv::Mat& grey, bool needed);
   void learn(const Motion& motion, const std::vector<cv::Rect>& occupied);
 
   Size working_size() const { return size_; }
