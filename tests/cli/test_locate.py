@@ -88,9 +88,9 @@ def test_the_debug_log_gives_the_reason_for_each_change_of_state(stillwatch, yar
     assert "moving to parked: it has stood still" in log
 
 
-@pytest.mark.parametrize(("clip", "start", "place"), [("station", 15, (328, 212)), ("hall", 0, (119, 137))])
-def test_what_is_put_down_and_left_is_an_object(stillwatch, data, clip, start, place):
-    last = stillwatch.records("locate", data / "boxes" / clip / "video.mp4", "--start", start, "--rate", 5)[-1]
+@pytest.mark.parametrize(("clip", "place"), [("station", (328, 212)), ("hall", (119, 137))])
+def test_what_is_put_down_and_left_is_an_object(stillwatch, data, clip, place):
+    last = stillwatch.records("locate", data / "boxes" / clip / "video.mp4", "--rate", 5)[-1]
     centres = [(left + width / 2, top + height / 2) for left, top, width, height in (o["box"] for o in last["objects"])]
     assert min(math.dist(centre, place) for centre in centres) < 15
 

@@ -24,7 +24,8 @@ PseudoLabelledFrame labels_from(const track::Tracker& tracker) {
     const Box box = intersection(track.box(), Box::covering(motion.size()));
     if (box.width < 2 || box.height < 2) continue;
     const bool is_fresh = track.measured_at == motion.time && track.history.misses == 0 &&
-                          motion.time - track.history.seen_at < tracker.parameters().recheck_seconds;
+                          (track.outline.seen_at == motion.time ||
+                           motion.time - track.history.seen_at < tracker.parameters().recheck_seconds);
     if (track.is_named(tracker.parameters()) && is_fresh && track.state != track::State::parked &&
         track::share_set(motion.foreground, box) > kLeastForeground) {
       sample.objects.push_back({box, Source::network, track.label(), 1});
