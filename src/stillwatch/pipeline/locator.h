@@ -54,8 +54,6 @@ class Locator {
   /// Likewise, for the whole pipeline. Of `camera`, only the setup and the per-camera options are used.
   CameraPipeline start_pipeline(const std::string& name, const LocateOptions& camera, InputKind kind, StageTimes& times,
                                 std::shared_ptr<const detect::Detector> detector = nullptr);
-  /// For ReadOptions::rates.
-  const std::vector<double>& look_rates() const { return options_.read.rates; }
 
   /// Goes through one input. Nothing carries over from one to the next, and several may run at once.
   void run(const std::string& input, const LocatedSink& sink, const Progress& progress = no_progress,

@@ -50,20 +50,17 @@ Detections DetectionFilter::apply(std::vector<Object> objects, Size frame, const
   std::ranges::stable_sort(objects, std::greater{}, &Object::score);
   Detections detections;
   for (Object& object : objects) {
-    Detection detection{object.box, std::move(*object.label), object.score,
-                        log_odds(object.score) - log_odds(threshold)};
+    Detection detection{object.box, std::move(*object.label), object.score, margin_of(object.score, threshold)};
     // Shown nothing but noise or fog, DETR tends to call the whole picture something.
     const bool fills_picture =
         share_inside(Box::covering(frame), detection.box) > 0.9F && detection.margin < kSureMargin / 2;
     if (detection.box.empty() || fills_picture) continue;
+    if (is_fixed) detection.margin = kSureMargin;
     if (!all_classes && is_furnishing(detection.label) && !std::ranges::contains(classes, detection.label)) {
       if (is_luggage(detection.label)) detections.luggage.push_back(std::move(detection));
     } else if (!is_redundant(detection, detections.objects, parameters)) {
       detections.objects.push_back(std::move(detection));
     }
-  }
-  for (Detection& detection : detections.objects) {
-    detection.margin = is_fixed ? kSureMargin : std::min(detection.margin, kSureMargin);
   }
   return detections;
 }

@@ -149,7 +149,8 @@ void Follower::follow(Tracks& tracks, const Motion& motion) {
   // The movers' overlaps are those of the last look, where their templates were taken.
   std::vector<std::vector<Box>> overlaps;
   overlaps.reserve(tracks.size());
-  for (const Track& track : tracks) overlaps.push_back(movers_over(track, tracks));
+  for (const Track& track : tracks)
+    overlaps.push_back(track.state == State::parked ? std::vector<Box>() : movers_over(track, tracks));
   for (auto&& [track, others] : std::views::zip(tracks, overlaps)) {
     if (track.state != State::parked) follow_mover(track, std::move(others), motion);
   }

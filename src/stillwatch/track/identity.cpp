@@ -29,7 +29,7 @@ int inherit_id(const Track& track, Tracks& tracks, const Motion& motion) {
   Track* best = nullptr;
   float least = 1;
   for (Track& other : tracks) {
-    if (other.id == 0 || other.state == State::parked || other.is_reported() || !other.appearance) continue;
+    if (other.id == 0 || other.is_reported() || !other.appearance) continue;
     const bool seen_apart = other.history.detections == 0 || other.history.seen_at >= track.born_at + kTwinSeconds;
     if (track.id != 0 && seen_apart) continue;
     const float reach = size_of(track.box()) * (1.3F + 0.7F * static_cast<float>(motion.time - other.measured_at));
