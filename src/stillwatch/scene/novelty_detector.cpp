@@ -14,6 +14,7 @@ constexpr size_t kMostReferences = 192;
 // Rain, fog and dusk take a camera's view up to about 0.3 from a fine day's, however alike the examples were. Other
 // places start at about 0.4.
 constexpr float kLeastStrangeDistance = 0.38F;
+constexpr float kShareOfSpan = 0.9F;
 
 void append_direction(fit::Matrix& rows, const std::vector<float>& values) {
   const float length = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 1e-12F));
@@ -73,6 +74,15 @@ NoveltyDetector NoveltyDetector::learn(std::span<const Example> examples,
           percentile(distances, 99), least_detail_of(examples)};
 }
 
+float NoveltyDetector::span() const {
+  const int examples = references.columns() - covers;
+  fit::Matrix similarity(references.columns(), references.columns());
+  fit::add_product(references.transposed(), references, similarity);
+  std::vector<float> furthest(examples);
+  for (int i = 0; i < examples; ++i) furthest[i] = 1 - std::ranges::min(similarity[i].first(examples));
+  return percentile(furthest, 50);
+}
+
 Sight NoveltyDetector::judge(const Features& features) const {
   fit::Matrix direction;
   append_direction(direction, features[View::mean]);
@@ -86,7 +96,10 @@ Sight NoveltyDetector::judge(const Features& features) const {
   const bool smeared = !least_detail.empty() && std::ranges::equal(features[View::detail], least_detail, under_half);
   // Bare ground in a small region is like a cover too, but it is nearer still to its own examples.
   if (to_example > usual_distance && (smeared || to_cover < 0.6F * to_example)) return Sight::covered;
-  return to_example <= std::max(kLeastStrangeDistance, 1.5F * long_distance) ? Sight::familiar : Sight::strange;
+  if (to_example <= std::max(kLeastStrangeDistance, 1.5F * long_distance)) return Sight::familiar;
+  // In a small region, a tree's shadow changes the picture nearly as much as a change of state does.
+  const bool has_detail = !least_detail.empty() && features[View::detail].front() >= least_detail.front() / 2;
+  return has_detail && to_example < std::min(to_cover, kShareOfSpan * span()) ? Sight::familiar : Sight::strange;
 }
 
 }  // namespace stillwatch::scene

@@ -29,6 +29,8 @@ struct NoveltyDetector {
   /// Its time and memory grow with the square of the number of examples.
   static NoveltyDetector learn(std::span<const Example> examples, const std::vector<std::vector<float>>& covers);
 
+  /// How unlike each other the examples are: the median distance from a reference to the one furthest from it.
+  float span() const;
   Sight judge(const Features& features) const;
 };
 
