@@ -9,7 +9,9 @@ using testing::EndsWith;
 using testing::HasSubstr;
 
 measure::Usage usage_of(double ms, std::optional<double> millijoules) {
-  return {.seconds = ms / 1e3, .joules = millijoules ? std::optional(*millijoules / 1e3) : std::nullopt};
+  return {.seconds = ms / 1e3,
+          .cpu_seconds = ms / 1e3,
+          .joules = millijoules ? std::optional(*millijoules / 1e3) : std::nullopt};
 }
 
 pipeline::BenchRun run_of(nets::Precision precision, double ms, std::optional<double> millijoules,
@@ -37,6 +39,17 @@ TEST(LocateBench, RecommendsTheLeastEdpOrElseTheLeastTime) {
   EXPECT_EQ(best_of({run_of(fp32, 100, 10), run_of(fp16, 60, 2), run_of(int8, 50, 5)}), fp16);
   EXPECT_EQ(best_of({run_of(fp32, 100, 10), run_of(fp16, 60, 2), run_of(int8, 50, std::nullopt)}), int8);
   EXPECT_EQ(best_of({run_of(fp32, 100, 10), run_of(fp16, 99, 10)}), fp32);
+}
+
+TEST(LocateBench, AdvisesOnlyOnDifferencesLargerThanTheNoise) {
+  pipeline::BenchRun lucky = run_of(fp16, 80, std::nullopt);
+  const pipeline::BenchRun usual = run_of(fp32, 100, std::nullopt);
+  EXPECT_EQ(best_of({usual, lucky}), fp16);
+  lucky.noise = 0.1;
+  EXPECT_EQ(best_of({usual, lucky}), fp32);
+  lucky.noise = 0;
+  lucky.step.cpu_seconds = usual.step.cpu_seconds;
+  EXPECT_EQ(best_of({usual, lucky}), fp32);
 }
 
 TEST(LocateBench, NeverRecommendsARunThatLosesAccuracy) {

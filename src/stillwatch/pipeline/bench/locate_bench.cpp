@@ -1,7 +1,9 @@
 #include "stillwatch/pipeline/bench/locate_bench.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
+#include <opencv2/core.hpp>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/locate/paper_method.h"
@@ -190,10 +192,17 @@ class Study {
     LoopingReader loop(video_, read_);
     // The first frame has no frames to skip before it and no flow, so it is scored but not timed.
     results.push_back(camera.look(loop.next()));
+    std::vector<double> seconds;
     run.step = cost_of(name, bench_.steps, [&](int64_t step) {
+      const double start = wall_seconds();
       Located located = camera.look(loop.next());
+      seconds.push_back(wall_seconds() - start);
       if (step < bench_.steps && !loop.repeating()) results.push_back(std::move(located));
     });
+    cv::Scalar mean;
+    cv::Scalar deviation;
+    cv::meanStdDev(seconds, mean, deviation);
+    run.noise = deviation[0] / mean[0] / std::sqrt(std::max(static_cast<double>(seconds.size()) - 1, 1.0));
     const measure::Meter::Mark to = meter_.mark();
     run.peak_celsius = meter_.between(from, to).peak_celsius;
     if (truth_) run.score = measure::score_boxes(results, *truth_);

@@ -61,6 +61,9 @@ struct BenchRun {
   /// F1 of the network's boxes against the baseline's, in percent. Unknown where neither has a box.
   std::optional<double> agreement;
 
+  /// The standard error of the time of a step, as a share of it.
+  double noise = 0;
+
   std::optional<double> edp() const;
   /// The paper's total: less than edp(), since each stage's energy is multiplied by its own time alone.
   std::optional<double> sum_of_stage_edps() const;
@@ -82,6 +85,7 @@ struct LocateBench {
   /// The first run in FP32, or null.
   const BenchRun* baseline() const;
   /// Of the runs that keep the baseline's accuracy, that with the least EDP, or the least time if an EDP is unknown.
+  /// A run has to beat an earlier one by more than the noise.
   const BenchRun& best() const;
 };
 

@@ -1,6 +1,7 @@
 // What the study runs, and which of its runs it recommends.
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 
 #include "stillwatch/core/error.h"
@@ -18,8 +19,9 @@ constexpr double kAccuracyMargin = 1.5;
 /// The least F1 against FP32's boxes, for a clip without labels. Boxes whose scores are near the threshold come and go
 /// at any change of precision.
 constexpr double kLeastAgreement = 85;
-/// A later run has to beat an earlier one by more than noise.
+/// Machines drift by this much from one run to the next, however even the steps of each are.
 constexpr double kClearGain = 1.05;
+constexpr double kStandardErrors = 3;
 
 template <class T>
 bool allows(const std::vector<T>& wanted, T value) {
@@ -115,9 +117,17 @@ const BenchRun& LocateBench::best() const {
   const BenchRun& reference = baseline() != nullptr ? *baseline() : runs.at(0);
   const bool by_edp = std::ranges::all_of(runs, [](const BenchRun& run) { return run.edp().has_value(); });
   const auto cost = [&](const BenchRun& run) { return by_edp ? *run.edp() : run.step.seconds; };
+  const auto beats = [&](const BenchRun& run, const BenchRun& other) {
+    const double noise = std::max(kClearGain, 1 + kStandardErrors * std::hypot(run.noise, other.noise));
+    // On one CPU, a saving shows in CPU time too. Another program's load shows only on the clock.
+    const bool both_on_cpu =
+        run.setup.target.device == nets::Device::cpu && other.setup.target.device == nets::Device::cpu;
+    if (both_on_cpu && kClearGain * run.step.cpu_seconds > other.step.cpu_seconds) return false;
+    return (by_edp ? noise * noise : noise) * cost(run) < cost(other);
+  };
   const BenchRun* best = &reference;
   for (const BenchRun& run : runs) {
-    if (run.keeps_accuracy_of(reference) && kClearGain * cost(run) < cost(*best)) best = &run;
+    if (run.keeps_accuracy_of(reference) && beats(run, *best)) best = &run;
   }
   return *best;
 }
