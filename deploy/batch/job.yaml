@@ -42,9 +42,12 @@ spec:
           volumeMounts:
             - {name: footage, mountPath: /footage}
             - {name: data, mountPath: /data}
+            - {name: tmp, mountPath: /tmp}
       volumes:
         # Yours to make: ReadWriteMany, and writable by user 10001.
         - name: footage
           persistentVolumeClaim: {claimName: footage}
         - name: data
+          emptyDir: {}
+        - name: tmp
           emptyDir: {}
