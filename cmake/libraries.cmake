@@ -13,7 +13,7 @@ function(stillwatch_find_vision_libraries missing)
   find_package(spdlog QUIET GLOBAL)
   find_package(OpenCV 5 QUIET GLOBAL COMPONENTS core geometry imgproc imgcodecs video)
   find_package(CURL QUIET GLOBAL)
-  find_package(OpenSSL QUIET GLOBAL COMPONENTS Crypto)
+  find_package(OpenSSL QUIET GLOBAL COMPONENTS Crypto SSL)
   find_package(PkgConfig QUIET)
   if(PkgConfig_FOUND)
     pkg_check_modules(StillwatchFFmpeg QUIET IMPORTED_TARGET GLOBAL

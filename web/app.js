@@ -40,8 +40,14 @@ function showBanner() {
     connection.lost && "The service does not answer. Trying again…",
     status?.store.problem && `Events cannot be stored: ${status.store.problem}.`,
     status?.mqtt?.connected === false && "The MQTT broker is not connected.",
+    status?.webhooks
+      .filter((hook) => hook.seconds_behind)
+      .map(({ host }) => `Events are waiting for the webhook at ${host}.`),
+    status?.privacy_unknown && "The privacy masks cannot be read, so no picture is shown or stored.",
+    status?.store.set_aside.length &&
+      `Damaged and set aside: ${status.store.set_aside.join(", ")}. The log says what to do.`,
   ];
-  banner.textContent = problems.filter(Boolean).join(" ");
+  banner.textContent = problems.flat().filter(Boolean).join(" ");
   banner.hidden = !banner.textContent || nav.hidden;
   main.classList.toggle("stale", connection.lost);
 }

@@ -82,7 +82,14 @@ interface Status {
   celsius: number | null;
   watts: number | null;
   power_covers: string | null;
-  store: { problem: string | null };
+  thermometer: string | null;
+  store: {
+    problem: string | null;
+    reach: Record<"events" | "details" | "pictures" | "alarm_pictures", number | null>;
+    set_aside: string[];
+  };
+  privacy_unknown: boolean;
+  webhooks: { host: string; seconds_behind: number }[];
   mqtt: { connected: boolean } | null;
 }
 

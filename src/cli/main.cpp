@@ -2,10 +2,12 @@
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
+#include <cstring>
 #include <filesystem>
 #include <format>
 #include <opencv2/core/utility.hpp>
 #include <print>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -35,10 +37,9 @@ CLI::App& parent_of(CLI::App& program, const std::string& path) {
 
 /// The arguments, last first, as CLI11 takes them. It would read a file's name such as [gate] as a list, unless every
 /// character is doubled.
-std::vector<std::string> words_to_parse(int argc, char** argv) {
+std::vector<std::string> words_to_parse(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
-  for (int i = argc - 1; i > 0; --i) {
-    const std::string_view typed = argv[i];
+  for (const std::string& typed : arguments | std::views::reverse) {
     std::error_code unknown;
     const bool bracketed = typed.starts_with('[') && typed.ends_with(']') && std::filesystem::exists(typed, unknown);
     std::string& word = words.emplace_back();
@@ -47,11 +48,26 @@ std::vector<std::string> words_to_parse(int argc, char** argv) {
   return words;
 }
 
+std::string value_in(std::string_view argument) {
+  return std::string(argument.starts_with("--") ? argument.substr(argument.find('=') + 1) : argument);
+}
+
+/// Every user of the machine can read a process's arguments, so the secrets in them are written over.
+void hide_secrets(std::span<char*> arguments) {
+  for (char* argument : arguments) {
+    const std::string typed = value_in(argument);
+    std::string shown = media::redacted(typed);
+    if (shown == typed) continue;
+    shown.resize(typed.size(), '\0');
+    std::ranges::copy(shown, argument + std::strlen(argument) - typed.size());
+  }
+}
+
 /// Redacts the arguments in an error message, which may quote a misplaced camera URL as a file's name or as an extra
 /// argument.
-std::string without_passwords(std::string message, std::span<char*> arguments) {
-  for (const std::string_view argument : arguments) {
-    const std::string typed(argument.starts_with("--") ? argument.substr(argument.find('=') + 1) : argument);
+std::string without_passwords(std::string message, const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    const std::string typed = value_in(argument);
     const std::string shown = media::redacted(typed);
     if (shown == typed) continue;
     for (size_t at = message.find(typed); at != std::string::npos; at = message.find(typed, at + shown.size())) {
@@ -68,7 +84,7 @@ void tune_libraries() {
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 }
 
-int run(int argc, char** argv) {
+int run(const std::vector<std::string>& words) {
   CLI::App program("Finds objects and scene states in video from fixed cameras.", "stillwatch");
   program.set_version_flag("--version", "stillwatch " STILLWATCH_VERSION);
   program.require_subcommand(0, 1);
@@ -86,14 +102,14 @@ int run(int argc, char** argv) {
       config::check_fields(fields);
     });
   }
-  if (argc > 1 && argv[1] == kCompleteWord) {
-    for (const Completion& completion : completions_of(program, {argv + 2, argv + argc})) {
+  if (!words.empty() && words[0] == kCompleteWord) {
+    for (const Completion& completion : completions_of(program, {words.begin() + 1, words.end()})) {
       print_line(std::format("{}\t{}", completion.word, completion.help));
     }
     return 0;
   }
   try {
-    program.parse(words_to_parse(argc, argv));
+    program.parse(words_to_parse(words));
   } catch (const CLI::Success& request) {
     return program.exit(request);
   } catch (const CLI::ParseError& error) {
@@ -114,11 +130,16 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if standard error itself fails
   using namespace stillwatch;
+  const std::vector<std::string> words(argv + 1, argv + argc);
   try {
+    cli::hide_secrets({argv + 1, argv + argc});
     cli::set_up_terminal();
-    return cli::run(argc, argv);
+    return cli::run(words);
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory");
+    return cli::kFailed;
   } catch (const std::exception& error) {
-    spdlog::error("{}", cli::without_passwords(error.what(), {argv, argv + argc}));
+    spdlog::error("{}", cli::without_passwords(error.what(), words));
     return dynamic_cast<const UsageError*>(&error) != nullptr ? cli::kBadUsage : cli::kFailed;
   }
 }

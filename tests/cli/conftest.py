@@ -31,6 +31,13 @@ class Program:
         return line
 
 
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """Keeps the tests out of the user's own."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    return Path(os.environ["XDG_STATE_HOME"], "stillwatch")
+
+
 @pytest.fixture(scope="session")
 def stillwatch():
     return Program()

@@ -2,6 +2,7 @@
 
 #include "stillwatch/core/files.h"
 #include "stillwatch/service/config/overlay.h"
+#include "stillwatch/service/config/rule_checks.h"
 #include "stillwatch/service/http/guard.h"
 #include "stillwatch/service/http/router.h"
 #include "stillwatch/service/teaching/label_set.h"
@@ -36,7 +37,7 @@ constexpr const char* kCamera = R"({"url":"rtsp://localhost/live","password":"p"
 
 void read_toml(std::string_view text) {
   if (text.contains("_file")) return;  // It would read files outside its folder.
-  read_config(scratch("config.toml", text)).check_rules();
+  check_places(read_config(scratch("config.toml", text)));
 }
 
 Texts sample_overlay() {

@@ -8,9 +8,11 @@
 
 namespace stillwatch {
 
-/// Calls each blue drum that it sees at least 12 pixels wide a "car".
+/// Calls each blue drum that it sees at least 12 pixels wide a "car", or what it is told to.
 class DrumDetector : public detect::Detector {
  public:
+  explicit DrumDetector(std::string label = "car") : labels_{std::move(label)} {}
+
   std::optional<Size> fixed_size() const override { return std::nullopt; }
   float usual_threshold() const override { return 0.5F; }
   const std::vector<std::string>& labels() const override { return labels_; }
@@ -27,7 +29,7 @@ class DrumDetector : public detect::Detector {
     for (const auto& outline : outlines) {
       const cv::Rect area = cv::boundingRect(outline);
       if (std::min(area.width, area.height) >= 12)
-        objects.push_back({image::box_of(area), Source::network, "car", 0.95F});
+        objects.push_back({image::box_of(area), Source::network, labels_[0], 0.95F});
     }
     return objects;
   }
@@ -36,7 +38,7 @@ class DrumDetector : public detect::Detector {
   mutable double pixels = 0;
 
  private:
-  std::vector<std::string> labels_ = {"car"};
+  std::vector<std::string> labels_;
 };
 
 }  // namespace stillwatch

@@ -61,7 +61,7 @@ function totals(first, { time, status }) {
     figure(
       "Temperature",
       status.celsius === null ? null : `${number(status.celsius)} °C`,
-      status.slowed === "temperature" ? slowed : status.celsius === null ? sensor : null,
+      status.slowed === "temperature" ? `${slowed}, by ${status.thermometer}` : (status.thermometer ?? sensor),
     ),
     figure(
       "Detector",

@@ -92,10 +92,18 @@ function filterOf(chosen) {
   return { filter, span: { since, until } };
 }
 
+/** @param {Status} status */
+function reachOf({ store: { reach } }) {
+  if (reach.events === null) return "";
+  /** @param {number | null} time */
+  const since = (time) => (time === null ? "are not kept" : `go back to ${clock(time, false)}`);
+  return `Counts and alarms ${since(reach.events)}. Pictures of alarms ${since(reach.alarm_pictures)}, and other pictures ${since(reach.pictures)}.`;
+}
+
 /** @param {Visit} visit */
 export async function historyView({ query }) {
-  /** @type {Record<string, string[]>} */
-  const facets = await api("GET", "api/events/facets");
+  /** @type {[Record<string, string[]>, Status]} */
+  const [facets, status] = await Promise.all([api("GET", "api/events/facets"), api("GET", "api/status")]);
   const choices = Object.entries(FACETS).map(([name, title]) => {
     const values = [...new Set([...facets[name], ...query.getAll(name)])];
     const options = [["", "All"], ...values.map((value) => [value, value])];
@@ -138,5 +146,10 @@ export async function historyView({ query }) {
     );
   }
   show();
-  return [heading("History", button("Refresh", show), csv), filters, results];
+  return [
+    heading("History", button("Refresh", show), csv),
+    filters,
+    h("p", { class: "muted small" }, reachOf(status)),
+    results,
+  ];
 }

@@ -79,6 +79,30 @@ function rowOf(shape, drawing, changed) {
   );
 }
 
+async function wipe() {
+  let job = await api("POST", "api/privacy/wipe");
+  while (job.running) {
+    await new Promise((resolve) => setTimeout(resolve, 500));
+    job = await api("GET", "api/privacy/wipe");
+  }
+  if (job.error) throw new Error(job.error);
+}
+
+function wipeOffer() {
+  const start = async () => {
+    offer.disabled = true;
+    offer.textContent = "Wiping…";
+    await attempt(wipe, "Wiped");
+    offer.disabled = false;
+    offer.textContent = title;
+  };
+  const title = "Wipe from stored pictures";
+  const warning = "What lies under each camera’s privacy masks is made black in the files. It cannot be brought back.";
+  const offer = button(title, () => confirmThen(`${title}?`, warning, "Wipe", start));
+  const note = "Privacy masks also hide their areas in earlier pictures, but the files still hold them.";
+  return h("div", { class: "stack" }, h("p", { class: "muted small" }, note), h("div", {}, offer));
+}
+
 /** @param {Visit} visit */
 export async function zonesView(visit) {
   const camera = chosenCamera(visit);
@@ -87,6 +111,7 @@ export async function zonesView(visit) {
   const send = inOrder();
   const drawing = new Drawing(visit.signal);
   const list = h("ul", { class: "shapes" });
+  const wiping = wipeOffer();
   /** @type {Layout} */
   let saved = await api("GET", path);
 
@@ -106,6 +131,7 @@ export async function zonesView(visit) {
     const hadFocus = list.contains(document.activeElement);
     const none = h("li", { class: "muted" }, "Nothing is drawn yet.");
     fill(list, drawing.shapes.length ? drawing.shapes.map((shape) => rowOf(shape, drawing, save)) : none);
+    wiping.hidden = !drawing.shapes.some(({ kind }) => kind === "privacy");
     if (hadFocus)
       /** @type {HTMLElement | null} */ (list.querySelector(".chosen button") ?? list.querySelector("button"))?.focus();
   };
@@ -151,6 +177,7 @@ export async function zonesView(visit) {
         h("div", { class: "pair" }, tools),
         h("h2", {}, "On this camera"),
         list,
+        wiping,
         h("div", {}, button("Discard all changes", askToReset, { class: "quiet" })),
       ),
     ),

@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/timing.h"
+#include "stillwatch/locate/selection.h"
 #include "stillwatch/pipeline/learn_job.h"
 
 namespace stillwatch::cli {
@@ -23,11 +24,13 @@ class Learn final : public Command {
     arguments.add(config::named(job_.teacher.fields(), {"detector_family", "labels"}));
     arguments.add("--budget", job_.budget, "The most CPU seconds that the teacher may use on a second of footage");
     arguments.add("--quality", job_.quality, "Q, as for locate: warns if the student would not answer at it");
+    arguments.add(config::named(selection_.fields(), {"mask"}));
     arguments.runtime(job_.teacher.runtime);
     arguments.json(json_);
   }
 
   void run() override {
+    job_.masks = selection_.masks;
     job_.read.cancelled = interrupted;
     const pipeline::LearnReport report = pipeline::run_job(job_, show_progress);
     const distill::Agreement& held_out = report.held_out;
@@ -73,6 +76,7 @@ class Learn final : public Command {
   }
 
   pipeline::LearnJob job_;
+  locate::Selection selection_;
   bool json_ = false;
 };
 

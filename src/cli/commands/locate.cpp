@@ -28,7 +28,8 @@ class Locate final : public Command {
   }
 
   void run() override {
-    pipeline::LocateJob job{inputs_, batch_.files(), locate_.options(), {}, counting_};
+    pipeline::LocateJob job{inputs_, batch_.files(), locate_.options()};
+    job.counting = counting_;
     job.batch = batch_.options(job.options.fields(), kVersion1LocateDefaults);
     if (config_.empty()) {
       require(camera_.empty() && counting_ == pipeline::CountingOptions(),

@@ -22,7 +22,7 @@ void check_size(const fs::path& path, uint64_t size, uint64_t most_bytes) {
 
 std::string read_text(const fs::path& path, uint64_t most_bytes) {
   std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw Error("cannot read {}: {}", path.string(), last_system_error());
+  if (!stream) throw AccessError("cannot read {}: {}", path.string(), last_system_error());
   std::string text;
   if (fs::is_regular_file(path)) {
     const uint64_t size = fs::file_size(path);
@@ -42,15 +42,15 @@ std::string read_text(const fs::path& path, uint64_t most_bytes) {
 MappedFile::MappedFile(const fs::path& path, uint64_t most_bytes) {
   std::error_code failure;
   size_ = fs::file_size(path, failure);
-  if (failure) throw Error("cannot read {}: {}", path.string(), failure.message());
+  if (failure) throw AccessError("cannot read {}: {}", path.string(), failure.message());
   if (size_ == 0) throw Error("cannot read {}: it is empty", path.string());
   check_size(path, size_, most_bytes);
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw Error("cannot read {}: {}", path.string(), last_system_error());
+  if (descriptor < 0) throw AccessError("cannot read {}: {}", path.string(), last_system_error());
   void* start = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
   const std::string cause = last_system_error();
   close(descriptor);
-  if (start == MAP_FAILED) throw Error("cannot read {}: {}", path.string(), cause);
+  if (start == MAP_FAILED) throw AccessError("cannot read {}: {}", path.string(), cause);
   start_.reset(static_cast<char*>(start), [size = size_](char* mapped) { munmap(mapped, size); });
 }
 

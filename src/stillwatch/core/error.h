@@ -27,6 +27,18 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// A file cannot be opened or read, which says nothing against what is in it.
+class AccessError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file was written by a later release. It is refused, and left as it is.
+class NewerFormat : public Error {
+ public:
+  using Error::Error;
+};
+
 /// For the check() of option structs.
 template <class... Args>
 void require(bool valid, std::format_string<Args...> text, Args&&... args) {

@@ -3,14 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cctype>
 #include <format>
 #include <fstream>
 #include <random>
-#include <sstream>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch {
 namespace fs = std::filesystem;
@@ -26,16 +24,20 @@ bool flush_to_disk(const fs::path& path) {
 
 }  // namespace
 
-AtomicFile::AtomicFile(const fs::path& path) {
+AtomicFile::AtomicFile(const fs::path& path, Readers readers) {
   std::error_code failure;
   // Renaming over a link or a device would replace it, not write to it.
   path_ = fs::weakly_canonical(fs::absolute(path), failure);
-  if (fs::exists(path_) && !fs::is_regular_file(path_)) throw Error("cannot write {}: not a plain file", path.string());
+  if (!failure && fs::exists(path_) && !fs::is_regular_file(path_))
+    throw Error("cannot write {}: not a plain file", path.string());
   if (!failure) fs::create_directories(path_.parent_path(), failure);
   if (failure) throw Error("cannot write {}: {}", path.string(), failure.message());
   draft_ = path_.parent_path() / std::format(".stillwatch-{:08x}.part", std::random_device{}());
-  if (!std::ofstream(draft_)) throw Error("cannot write {}: {}", path.string(), last_system_error());
-  if (fs::exists(path_)) fs::permissions(draft_, fs::status(path_).permissions() | fs::perms::owner_write, failure);
+  const int descriptor = open(draft_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, readers == Readers::owner ? 0600 : 0666);
+  if (descriptor < 0) throw Error("cannot write {}: {}", path.string(), last_system_error());
+  close(descriptor);
+  if (readers == Readers::as_usual && fs::exists(path_))
+    fs::permissions(draft_, fs::status(path_).permissions() | fs::perms::owner_write, failure);
 }
 
 AtomicFile::~AtomicFile() {
@@ -50,8 +52,8 @@ void AtomicFile::commit_as(const fs::path& path) {
   flush_to_disk(path.parent_path());  // Some file systems cannot flush a folder; the file is whole either way.
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  AtomicFile file(path);
+void write_file(const fs::path& path, std::string_view bytes, Readers readers) {
+  AtomicFile file(path, readers);
   std::ofstream stream(file.draft(), std::ios::binary);
   stream << bytes;
   stream.close();
@@ -61,18 +63,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 std::string read_file(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw Error("cannot read {}: {}", path.string(), last_system_error());
+  if (!stream) throw AccessError("cannot read {}: {}", path.string(), last_system_error());
   if (fs::is_directory(path)) throw Error("cannot read {}: it is a folder", path.string());
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return std::move(bytes).str();
+  return {std::istreambuf_iterator<char>(stream), {}};  // A string stream would cut it short when memory runs out.
 }
 
-std::string extension_of(const fs::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
-  return extension;
-}
+std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 

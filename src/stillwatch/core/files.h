@@ -6,11 +6,14 @@
 
 namespace stillwatch {
 
+/// Who may read a new file. What holds secrets or pictures of passers-by is for its owner.
+enum class Readers { as_usual, owner };
+
 /// A file that appears whole or not at all. Write to draft(), then commit(); until then an earlier file of that name is
 /// untouched, and without a commit the draft is removed. Missing folders are made.
 class AtomicFile {
  public:
-  explicit AtomicFile(const std::filesystem::path& path);
+  explicit AtomicFile(const std::filesystem::path& path, Readers readers = Readers::as_usual);
   ~AtomicFile();
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
@@ -27,7 +30,7 @@ class AtomicFile {
 };
 
 /// Writes through an AtomicFile.
-void write_file(const std::filesystem::path& path, std::string_view bytes);
+void write_file(const std::filesystem::path& path, std::string_view bytes, Readers readers = Readers::as_usual);
 
 std::string read_file(const std::filesystem::path& path);
 

@@ -15,6 +15,8 @@ struct Size {
 struct Point {
   float x = 0;
   float y = 0;
+
+  bool operator==(const Point&) const = default;
 };
 
 /// An upright rectangle. Pixel (0, 0) covers the square from (0, 0) to (1, 1).

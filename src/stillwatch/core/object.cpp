@@ -9,10 +9,11 @@ namespace stillwatch {
 
 std::string object_json(const Object& object) {
   const Box& box = object.box;
-  return std::format(R"({{"box":[{:.1f},{:.1f},{:.1f},{:.1f}],"source":"{}","label":{},"score":{:.4f},"track":{}}})",
+  return std::format(R"({{"box":[{:.1f},{:.1f},{:.1f},{:.1f}],"source":"{}","label":{},"score":{:.4f},"track":{}{}}})",
                      box.left, box.top, box.width, box.height, name_of(object.source),
                      object.label ? json_string(*object.label) : "null", object.score,
-                     object.track ? std::to_string(*object.track) : "null");
+                     object.track ? std::to_string(*object.track) : "null",
+                     object.detected_as ? R"(,"class":)" + json_string(*object.detected_as) : "");
 }
 
 std::vector<Object> suppress_overlaps(std::vector<Object> objects, float max_iou) {

@@ -14,6 +14,9 @@ enum class Source { network, motion };
 
 inline std::string_view name_of(Source source) { return source == Source::network ? "network" : "motion"; }
 
+/// Stands in rules, filters and counts for things with no label.
+inline constexpr std::string_view kUnnamed = "unnamed";
+
 /// One thing seen in one frame.
 struct Object {
   Box box;
@@ -23,6 +26,11 @@ struct Object {
   std::optional<int> track;
   /// Of a track, in pixels a second.
   Point velocity;
+  /// What the detector calls it, where `label` is a name of the user's that refines that.
+  std::optional<std::string> detected_as;
+
+  /// Whether rules and filters that ask for `kind` mean it.
+  bool is_a(std::string_view kind) const { return label ? label == kind || detected_as == kind : kind == kUnnamed; }
 };
 
 /// The object's JSON, as it appears in every output record.

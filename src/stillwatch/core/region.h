@@ -17,6 +17,7 @@ struct Region {
 
   /// Whether it holds a point given in the pixels of a frame of this size.
   bool contains(Point pixel, Size frame) const;
+  bool operator==(const Region&) const = default;
 };
 
 inline bool any_contains(const std::vector<Region>& regions, Point pixel, Size frame) {

@@ -90,8 +90,8 @@ TensorFile::TensorFile(const fs::path& path, const FileFormat& format) : TensorF
   }
   if (version_ < 1) throw Error("cannot read {}: its header is damaged", path.string());
   if (version_ > format.version) {
-    throw Error("{} is a {} of version {}, and this program reads up to version {}: update Stillwatch", path.string(),
-                format.name, version_, format.version);
+    throw NewerFormat("{} is a {} of version {}, and this program reads up to version {}: update Stillwatch",
+                      path.string(), format.name, version_, format.version);
   }
   if (has_text(kChecksumsKey)) take_checksums();
 }
@@ -201,7 +201,7 @@ void TensorFileWriter::add(const std::string& name, const Shape& shape, const T*
   entries_[name] = {type_name<T>(), shape, std::string(first, first + element_count(shape) * sizeof(T))};
 }
 
-void TensorFileWriter::write(const fs::path& path) const {
+void TensorFileWriter::write(const fs::path& path, Readers readers) const {
   nlohmann::json header = {{kTextsKey, texts_}};
   header[kTextsKey][kChecksumsKey] = "";
   std::string sums;
@@ -223,7 +223,7 @@ void TensorFileWriter::write(const fs::path& path) const {
   bytes.reserve(kLengthBytes + length + offset);
   bytes += text;
   for (const auto& [name, entry] : entries_) bytes += entry.bytes;
-  write_file(path, bytes);
+  write_file(path, bytes, readers);
 }
 
 template std::vector<float> TensorFile::values(const std::string&) const;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "stillwatch/core/bounded_files.h"
+#include "stillwatch/core/files.h"
 
 // Files in the safetensors layout: a JSON header, then named arrays. Downloaded weights come this way. Our own models
 // add their format's name and version, to be known by their content, and checksums, so that damage is noticed.
@@ -89,7 +90,7 @@ class TensorFileWriter {
   }
 
   /// Writes atomically.
-  void write(const std::filesystem::path& path) const;
+  void write(const std::filesystem::path& path, Readers readers = Readers::as_usual) const;
 
  private:
   struct Entry {

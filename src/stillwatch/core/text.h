@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cctype>
 #include <format>
 #include <ranges>
 #include <string>
@@ -7,6 +8,11 @@
 #include <utility>
 
 namespace stillwatch {
+
+/// Of ASCII letters only.
+inline std::string lower_case(std::string_view text) {
+  return {std::from_range, text | std::views::transform([](unsigned char c) { return char(std::tolower(c)); })};
+}
 
 /// The items, each formatted as `each` says, with `separator` between them.
 template <std::ranges::input_range Range>

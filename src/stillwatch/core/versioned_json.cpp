@@ -13,7 +13,8 @@ void read_versioned_json(std::string_view text, const std::filesystem::path& fil
     check_json_bounds(text);
     const Json saved = Json::parse(text);
     if (const double version = saved.at("version"); version > newest) {
-      throw Error("it was written by a newer Stillwatch, in version {}; this one reads up to {}", version, newest);
+      throw NewerFormat("it was written by a newer Stillwatch, in version {}; this one reads up to {}", version,
+                        newest);
     }
     read(saved);
   } catch (const Json::parse_error& error) {
@@ -21,6 +22,8 @@ void read_versioned_json(std::string_view text, const std::filesystem::path& fil
                 1 + std::ranges::count(text.substr(0, error.byte), '\n'));
   } catch (const Json::exception& error) {
     throw Error("{}: it is damaged: {}", file.string(), error.what());  // These name only keys and types.
+  } catch (const NewerFormat& error) {
+    throw NewerFormat("{}: {}", file.string(), error.what());
   } catch (const Error& error) {
     throw Error("{}: {}", file.string(), error.what());
   }

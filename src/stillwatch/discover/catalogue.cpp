@@ -132,6 +132,22 @@ void Catalogue::replace_unsettled(std::vector<std::vector<Member>> grouped) {
   tidy();
 }
 
+void Catalogue::remove_tracks(int first, int end) {
+  const auto is_meant = [&](const Member& member) { return member.id >= first && member.id < end; };
+  std::erase_if(waiting, is_meant);
+  for (Group& group : groups) std::erase_if(group.members, is_meant);
+  tidy();
+}
+
+const Member* Catalogue::member(int id) const {
+  for (const Group& group : groups) {
+    if (const auto found = std::ranges::find(group.members, id, &Member::id); found != group.members.end())
+      return &*found;
+  }
+  const auto found = std::ranges::find(waiting, id, &Member::id);
+  return found != waiting.end() ? &*found : nullptr;
+}
+
 int Catalogue::tracks() const {
   size_t count = waiting.size();
   for (const Group& group : groups) count += group.members.size();

@@ -14,6 +14,7 @@ struct Footage {
   std::string input;  ///< As it was typed.
   std::string path;   ///< Absolute; empty for a camera.
   std::string key;    ///< The same key means the same footage.
+  Size frame;         ///< Of a camera of the service. Release 0.1.0 did not keep it.
 };
 
 /// Who put a track in its group.
@@ -70,7 +71,12 @@ struct Catalogue {
   /// the same as an old one keeps its id, so that a contact sheet that is still open stays true.
   void replace_unsettled(std::vector<std::vector<Member>> grouped);
 
+  /// Forgets the tracks whose ids are from `first` up to, not including, `end`.
+  void remove_tracks(int first, int end);
+
   int tracks() const;
+  /// Null if there is none.
+  const Member* member(int id) const;
 
  private:
   /// Drops empty groups, and sorts the rest.

@@ -70,7 +70,8 @@ void Namer::name(Located& located, const image::Picture& picture, const std::sha
     const std::optional<int> name = tally.winner();
     if (name && recogniser->names()[*name] == kIgnore) continue;
     kept.push_back(object);
-    if (name) kept.back().label = recogniser->names()[*name];
+    if (!name || object.label == recogniser->names()[*name]) continue;
+    kept.back().detected_as = std::exchange(kept.back().label, recogniser->names()[*name]);
   }
   located.objects = std::move(kept);
 }

@@ -4,12 +4,19 @@
 #include <opencv2/core.hpp>
 
 namespace stillwatch::discover {
+namespace {
+
+Box square_around(const Box& box) {
+  const float side = std::max(kCutoutReach * std::max(box.width, box.height), 4.0F);
+  return Box::around(box.centre(), side, side);
+}
+
+}  // namespace
 
 cv::Mat cut_out(const image::Picture& picture, const Box& box) {
-  const float side = std::max(kCutoutReach * std::max(box.width, box.height), 4.0F);
-  const Box square = Box::around(box.centre(), side, side);
+  const Box square = square_around(box);
   const cv::Rect region = image::rect_of(square, picture.size());
-  const float scale = kCutoutSide / side;
+  const float scale = kCutoutSide / square.width;
   const cv::Rect place = image::rect_of(image::box_of(region).moved(-square.left, -square.top).scaled(scale, scale),
                                         {kCutoutSide, kCutoutSide});
   if (region.empty() || place.empty()) return cv::Mat::zeros(kCutoutSide, kCutoutSide, CV_8UC3);
@@ -30,6 +37,14 @@ bool Cutout::take_ground(const Located& located, const image::Picture& picture) 
 Box box_in_cutout(const Box& box) {
   const float scale = kCutoutSide / (kCutoutReach * std::max({box.width, box.height, 1.0F}));
   return Box::around({kCutoutSide / 2.0F, kCutoutSide / 2.0F}, box.width * scale, box.height * scale);
+}
+
+std::vector<Region> regions_in_cutout(std::vector<Region> regions, const Box& box, Size frame) {
+  const Box square = square_around(box).rescaled(frame, {1, 1});
+  for (Region& region : regions) {
+    for (Point& p : region.corners) p = {(p.x - square.left) / square.width, (p.y - square.top) / square.height};
+  }
+  return regions;
 }
 
 float clarity_of(const Object& object, const Located& located) {

@@ -3,6 +3,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "stillwatch/core/object.h"
+#include "stillwatch/core/region.h"
 #include "stillwatch/image/picture.h"
 
 namespace stillwatch::discover {
@@ -29,6 +30,9 @@ struct Cutout {
 
 /// Where an object with a box of this shape lies in its cut-out.
 Box box_in_cutout(const Box& box);
+
+/// Regions of a frame, in fractions of the cut-out of a box in it.
+std::vector<Region> regions_in_cutout(std::vector<Region> regions, const Box& box, Size frame);
 
 /// From 0 to 1: how much of one of the objects is visible. Truncation by the border and occlusion lower it.
 float clarity_of(const Object& object, const Located& located);

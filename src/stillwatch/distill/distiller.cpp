@@ -116,6 +116,13 @@ void Distiller::start_trial() {
   audit_at_ = HUGE_VAL;
 }
 
+void Distiller::hide(const std::vector<Region>& masks) {
+  if (std::exchange(hidden_, masks) == masks || masks.empty()) return;
+  samples_ = with_masks_hidden(samples_, masks);
+  fitting_.reset();
+  held_out_.clear();
+}
+
 void Distiller::distrust(double time) {
   if (!trusted_) return;
   notify(time, "the teacher takes over, as the whole picture has changed");

@@ -35,6 +35,8 @@ class Distiller {
 
   /// If the teacher has just `checked` the sample, the student is also audited on it.
   void take(PseudoLabelledFrame sample, double time, bool checked);
+  /// Wipes what the masks cover from the samples that it already has.
+  void hide(const std::vector<Region>& masks);
   /// Call when the view has changed: the student must pass audits again.
   void distrust(double time);
   /// Continues any fitting, and returns what that leaves of the `budget`, in cores.
@@ -64,6 +66,7 @@ class Distiller {
   double audit_gap_ = 0;
 
   PseudoLabels samples_;
+  std::vector<Region> hidden_;
   std::optional<double> sampled_at_;
   std::optional<float> object_size_;
   /// Since the last fit began or the student last answered: objects, and seconds in which there were some.

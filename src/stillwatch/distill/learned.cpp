@@ -63,6 +63,7 @@ Changes load_changes(const TensorFile& file, const std::string& name) {
   for (size_t i = 2; i < layout.size(); i += 5) {
     const cv::Rect area(layout[i], layout[i + 1], layout[i + 2], layout[i + 3]);
     check(file, layout[i + 4] <= Patch::kMaxZoom, name);
+    check(file, (area & cv::Rect(0, 0, changes.size.width, changes.size.height)) == area, name);
     changes.patches.push_back(
         {area, next_plane(area.size() * layout[i + 4]), next_plane(area.size()), next_plane(area.size())});
   }
@@ -128,7 +129,7 @@ void Learned::save(const std::filesystem::path& path) const {
   PseudoLabels kept = samples;
   thin_out(kept, kMostStoredBytes);
   for (size_t i = 0; i < kept.size(); ++i) save_sample(file, std::format("lesson.{}", i), *kept[i]);
-  file.write(path);
+  file.write(path, Readers::owner);
 }
 
 }  // namespace stillwatch::distill

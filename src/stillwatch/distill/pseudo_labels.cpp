@@ -53,6 +53,19 @@ void hide_masked(PseudoLabelledFrame& sample, const std::vector<Region>& masks) 
   });
 }
 
+PseudoLabels with_masks_hidden(const PseudoLabels& samples, const std::vector<Region>& masks) {
+  PseudoLabels hidden;
+  for (const auto& sample : samples) {
+    PseudoLabelledFrame copy = *sample;
+    for (Patch& patch : copy.changes.patches) {
+      for (cv::Mat* plane : {&patch.grey, &patch.difference, &patch.marks}) *plane = plane->clone();
+    }
+    hide_masked(copy, masks);
+    hidden.push_back(std::make_shared<const PseudoLabelledFrame>(std::move(copy)));
+  }
+  return hidden;
+}
+
 int count_objects(std::span<const PseudoLabels::value_type> samples) {
   size_t count = 0;
   for (const auto& sample : samples) count += sample->objects.size();

@@ -32,6 +32,8 @@ PseudoLabelledFrame labels_from(const track::Tracker& tracker);
 
 /// Wipes what the masks cover, since samples are stored and a mask may be there for privacy.
 void hide_masked(PseudoLabelledFrame& sample, const std::vector<Region>& masks);
+/// Copies, since samples are shared.
+PseudoLabels with_masks_hidden(const PseudoLabels& samples, const std::vector<Region>& masks);
 
 int count_objects(std::span<const PseudoLabels::value_type> samples);
 size_t count_bytes(const PseudoLabels& samples);

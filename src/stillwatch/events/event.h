@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -38,6 +39,11 @@ inline constexpr std::array<std::string_view, 14> kKindNames = {"appeared", "nam
 
 inline std::string_view name_of(Kind kind) { return kKindNames.at(std::to_underlying(kind)); }
 
+inline std::optional<Kind> kind_named(std::string_view name) {
+  const auto index = std::ranges::find(kKindNames, name) - kKindNames.begin();
+  return index < std::ssize(kKindNames) ? std::optional(static_cast<Kind>(index)) : std::nullopt;
+}
+
 /// Something that happened in front of one camera. Text that does not apply to its kind is empty.
 struct Event {
   Kind kind = Kind::appeared;
@@ -58,7 +64,7 @@ struct Event {
   std::vector<std::string> alarms;
 };
 
-/// The object's label as rules, filters and counts see it.
-inline std::string label_of(const Object& object) { return object.label.value_or("unnamed"); }
+/// The object's label as filters and counts see it.
+inline std::string label_of(const Object& object) { return object.label.value_or(std::string(kUnnamed)); }
 
 }  // namespace stillwatch::events

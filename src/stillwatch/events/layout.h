@@ -32,6 +32,8 @@ struct Layout {
   std::vector<Region> masks;
   /// Nothing is reported in these either, and they are blanked in every picture.
   std::vector<Region> privacy;
+  /// There may be more of those, which cannot be read. No picture is then shown or stored.
+  bool privacy_unknown = false;
 
   bool has_places() const { return !zones.empty() || !lines.empty(); }
   std::vector<Region> ignored() const {

@@ -54,4 +54,11 @@ std::optional<int> CrossingDetector::step(const Line& line, const FootPoint& foo
   return went_through_ ? std::optional(positive ? 0 : 1) : std::nullopt;
 }
 
+void CrossingDetector::resume(const Line& line, const FootPoint& foot, bool side) {
+  step(line, foot);
+  if (std::abs(previous_->across) >= foot.margin) return;  // The line may have been moved meanwhile.
+  went_through_ = previous_->along >= 0 && previous_->along <= 1;
+  settled_positive_ = side;
+}
+
 }  // namespace stillwatch::events

@@ -25,6 +25,10 @@ class CrossingDetector {
  public:
   /// The index in Line::directions, when a crossing is complete.
   std::optional<int> step(const Line& line, const FootPoint& foot);
+  /// Which side it last settled on.
+  bool side() const { return settled_positive_; }
+  /// Goes on from an earlier run, in which the track was last at `foot`.
+  void resume(const Line& line, const FootPoint& foot, bool side);
 
  private:
   /// Distances from the line, positive to its right or below it, and along it as a share of its length.

@@ -44,13 +44,26 @@ bool Hours::contains(double time) const {
 
 bool Rule::covers(const std::string& camera) const { return allows(cameras, camera); }
 
+std::vector<Kind> Rule::awaited_kinds() const { return kinds.empty() ? std::vector{implied_kind(*this)} : kinds; }
+
+std::string_view Rule::condition_lacked_by(Kind kind) const {
+  const bool of_track = kind < Kind::state;
+  if (!labels.empty() && !of_track) return "label";
+  if (!zones.empty() && !of_track) return "zone";
+  if (!lines.empty() && kind != Kind::crossed) return "line";
+  if (!directions.empty() && kind != Kind::crossed) return "direction";
+  if (!states.empty() && kind != Kind::state) return "state";
+  return dwell > 0 && kind != Kind::lingered && kind != Kind::exited && kind != Kind::left ? "dwell" : "";
+}
+
 bool Rule::matches(const Event& event, const std::vector<std::string>& inside) const {
   if (kinds.empty() ? event.kind != implied_kind(*this) : !allows(kinds, event.kind)) return false;
   const auto is_listed = [&](const std::string& zone) { return allows(zones, zone); };
   const bool in_zone = is_listed(event.zone) || (event.zone.empty() && std::ranges::any_of(inside, is_listed));
-  return in_zone && covers(event.camera) && allows(labels, event.object ? label_of(*event.object) : "") &&
-         allows(lines, event.line) && allows(directions, event.direction) && allows(states, event.state) &&
-         event.dwell.value_or(0) >= dwell &&
+  const auto is_meant = [&](const std::string& label) { return event.object && event.object->is_a(label); };
+  const bool has_label = labels.empty() || std::ranges::any_of(labels, is_meant);
+  return in_zone && covers(event.camera) && has_label && allows(lines, event.line) &&
+         allows(directions, event.direction) && allows(states, event.state) && event.dwell.value_or(0) >= dwell &&
          (hours.empty() || std::ranges::any_of(hours, [&](const Hours& span) { return span.contains(event.time); }));
 }
 

@@ -24,6 +24,7 @@ struct Rule {
   std::vector<std::string> cameras;
   /// If empty, what the other conditions imply: lingered, entered, crossed or state, or else appeared.
   std::vector<Kind> kinds;
+  /// Each is met by a user's name, or by the detector's class that the name refines.
   std::vector<std::string> labels;
   std::vector<std::string> zones;
   std::vector<std::string> lines;
@@ -33,6 +34,10 @@ struct Rule {
   std::vector<Hours> hours;
 
   bool covers(const std::string& camera) const;
+  /// Its `kinds`, or the one that is implied.
+  std::vector<Kind> awaited_kinds() const;
+  /// One of its conditions that no event of this kind can meet, by its key in a configuration. Empty if there is none.
+  std::string_view condition_lacked_by(Kind kind) const;
   /// `inside` names the zones that the event's object is in, which count where the event has no zone of its own.
   bool matches(const Event& event, const std::vector<std::string>& inside = {}) const;
 };

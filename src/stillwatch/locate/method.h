@@ -30,6 +30,14 @@ class Method {
   // For a method that chooses where to spend the detector.
   virtual void set_budget(double /*cores*/) {}
   virtual void set_masks(const std::vector<Region>& /*masks*/) {}
+  /// Classes that are to be followed although they usually are not, such as bags.
+  virtual void watch_for(const std::vector<std::string>& /*classes*/) {}
+
+  // For a method that follows objects.
+  /// Before the first look: ids count on from `last_id`, and these tracks are known to stand in view.
+  virtual void resume(int /*last_id*/, const std::vector<Object>& /*standing*/) {}
+  /// Whether what stands in view has had its chance to be found.
+  virtual bool has_surveyed() const { return true; }
 };
 
 }  // namespace stillwatch::locate

@@ -37,7 +37,8 @@ void Selection::check(const detect::Detector* detector, const std::vector<std::s
 }
 
 bool Selection::wants(const Object& object, Size frame) const {
-  return (classes.empty() || std::ranges::contains(classes, object.label.value_or(std::string(kUnnamed)))) &&
+  return (classes.empty() ||
+          std::ranges::any_of(classes, [&](const std::string& kind) { return object.is_a(kind); })) &&
          std::max(object.box.width, object.box.height) >= min_size && !any_contains(masks, object.box.centre(), frame);
 }
 

@@ -11,8 +11,7 @@
 
 namespace stillwatch::locate {
 
-/// Stands in Selection::classes for things with no label.
-inline constexpr std::string_view kUnnamed = "unnamed";
+using stillwatch::kUnnamed;
 
 /// Which objects are reported.
 struct Selection {

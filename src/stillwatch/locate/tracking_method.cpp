@@ -16,19 +16,33 @@ TrackingMethod::TrackingMethod(const TrackingOptions& options, Selection selecti
       resources_(std::move(resources)),
       distiller_(std::move(distiller)) {
   options.check();
+  if (distiller_) distiller_->hide(selection_.masks);
 }
 
 TrackingMethod::~TrackingMethod() = default;
 
+void TrackingMethod::set_masks(const std::vector<Region>& masks) {
+  selection_.masks = masks;
+  if (distiller_) distiller_->hide(masks);
+}
+
+void TrackingMethod::resume(int last_id, const std::vector<Object>& standing) {
+  last_id_before_ = last_id;
+  standing_ = standing;
+}
+
+bool TrackingMethod::has_surveyed() const { return !resources_.detector || (tracker_ && !tracker_->is_surveying()); }
+
 std::vector<Object> TrackingMethod::look(const image::Frame& frame) {
   const image::WithoutIpp without_ipp;
   if (const Size size = frame.picture->size(); !tracker_ || tracker_->picture_size() != size) {
-    tracker_ = std::make_unique<track::Tracker>(size, tracker_ ? tracker_->last_id() : 0, track::Parameters(),
-                                                resources_.pool, resources_.times);
+    tracker_ = std::make_unique<track::Tracker>(size, tracker_ ? tracker_->last_id() : last_id_before_,
+                                                track::Parameters(), resources_.pool, resources_.times);
     if (distiller_) distiller_->distrust(frame.time);
     if (resources_.detector) scheduler_ = std::make_unique<track::DetectorScheduler>(*resources_.detector);
   }
   tracker_->advance(frame);
+  tracker_->adopt(std::exchange(standing_, {}));
   if (scheduler_) distiller_ ? consult_with_student(frame) : consult(frame);
   return tracker_->finish(selection_.masks);
 }
@@ -76,8 +90,10 @@ void TrackingMethod::take_sample(const image::Frame& frame, bool checked) {
 void TrackingMethod::ask(const track::Mosaic& mosaic, const image::Picture& picture) {
   const auto timing = resources_.times.measure("network");
   const Size working = tracker_->working_size();
+  std::vector<std::string> classes = selection_.classes;
+  classes.append_range(watched_for_);
   const track::DetectionFilter filter{selection_.confidence.value_or(resources_.detector->usual_threshold()),
-                                      selection_.confidence.has_value(), selection_.furnishings, selection_.classes};
+                                      selection_.confidence.has_value(), selection_.furnishings, classes};
   std::vector<Object> objects = mosaic.to_picture(
       resources_.detector->detect(mosaic.render(picture), filter.least_score(tracker_->parameters())));
   for (Object& object : objects) object.box = object.box.rescaled(picture.size(), working);

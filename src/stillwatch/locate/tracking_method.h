@@ -29,7 +29,10 @@ class TrackingMethod final : public Method {
 
   std::vector<Object> look(const image::Frame& frame) override;
   void set_budget(double cores) override { options_.budget = cores; }
-  void set_masks(const std::vector<Region>& masks) override { selection_.masks = masks; }
+  void set_masks(const std::vector<Region>& masks) override;
+  void watch_for(const std::vector<std::string>& classes) override { watched_for_ = classes; }
+  void resume(int last_id, const std::vector<Object>& standing) override;
+  bool has_surveyed() const override;
 
  private:
   void consult(const image::Frame& frame);
@@ -41,6 +44,9 @@ class TrackingMethod final : public Method {
   Selection selection_;
   Resources resources_;
   std::shared_ptr<distill::Distiller> distiller_;
+  std::vector<std::string> watched_for_;
+  int last_id_before_ = 0;
+  std::vector<Object> standing_;
   // These start anew when the picture's size changes.
   std::unique_ptr<track::Tracker> tracker_;
   std::unique_ptr<track::DetectorScheduler> scheduler_;

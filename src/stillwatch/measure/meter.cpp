@@ -110,7 +110,7 @@ Meter::Mark Meter::read_rails(bool needed) {
 
 void Meter::remember(const Mark& mark) {
   std::optional<double> celsius;
-  for (const Probe& thermometer : thermometers_) celsius = std::max(celsius, thermometer());
+  for (const Thermometer& thermometer : thermometers_) celsius = std::max(celsius, thermometer.read());
   // The last entry is overwritten until it is a whole step after the one before.
   const size_t count = history_.size();
   if (count >= 2 && history_[count - 1].mark.time < history_[count - 2].mark.time + history_step_) {

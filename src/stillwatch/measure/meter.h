@@ -93,7 +93,7 @@ class Meter {
   void sample_until_closed(double rate);
 
   std::vector<Rail> rails_;
-  std::vector<Probe> thermometers_;
+  std::vector<Thermometer> thermometers_;
   std::vector<std::string> notes_;
   std::string covers_;
   double shortest_window_ = 0;

@@ -7,6 +7,9 @@
 
 namespace stillwatch::media {
 
+/// Whether any codec can be decoded on this kind of device. FFmpeg also lists kinds that only hold frames.
+bool has_hardware_decoders(const std::string& hwaccel);
+
 /// Turns the packets of one stream into frames. A packet that does not decode is noted, not an error.
 class Decoder {
  public:
@@ -24,10 +27,9 @@ class Decoder {
   bool reorders_frames() const { return codec_->has_b_frames > 0; }
 
  private:
-  void use_hardware(const AVCodec& codec, const std::string& hwaccel);
-
   std::string name_;
   CodecPtr codec_;
+  bool may_skip_ = true;
   /// Timestamps of the packets that must each give a frame.
   std::multiset<int64_t> awaited_;
 };

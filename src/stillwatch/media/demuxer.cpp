@@ -1,6 +1,7 @@
 #include "stillwatch/media/demuxer.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <format>
 #include <limits>
@@ -12,6 +13,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/limits.h"
+#include "stillwatch/core/system_paths.h"
 #include "stillwatch/core/timing.h"
 #include "stillwatch/media/inputs.h"
 
@@ -22,6 +24,7 @@ namespace {
 constexpr double kMaxDelaySeconds = 1;
 /// Falling behind twice within this time counts as overload, not as a passing stall.
 constexpr double kOverloadSeconds = 15;
+constexpr double kLongestFirstStep = 30;
 constexpr double kPacketWaitSeconds = 0.003;
 
 /// FFmpeg plays text files as if they were videos of a terminal.
@@ -57,39 +60,65 @@ Demuxer::Demuxer(const std::string& input, const ReadOptions& options)
   }
   open(input, options);
   find_video();
-  live_ = !still_ && (is_format("v4l2") || (is_url(input) && duration() == 0));
+  live_ = !still_ && (is_format("v4l2") || (is_url(input) && (duration() == 0 || is_endless_mp4())));
 }
 
-void Demuxer::open(const std::string& input, const ReadOptions& options) {
-  std::map<std::string, std::string> settings = {{"pattern_type", "none"}};  // "%d" in a name is no pattern
-  std::string address = "file:" + input;                                     // and a colon is no protocol.
-  const AVInputFormat* demuxer = nullptr;
-  std::error_code failure;
-  if (const std::optional<Url> url = Url::parse(input)) {
-    address = url->with_secrets();
-    settings["rtsp_transport"] = options.udp ? "udp" : "tcp";
-    settings["allowed_media_types"] = "video";
-    settings["analyzeduration"] = "1000000";
-    settings["fpsprobesize"] = "0";
-  } else if (const fs::file_status status = fs::status(input, failure); failure) {
-    throw InputError("{}: {}{}", name_, failure.message(), hint_on_accents(input, failure));
-  } else if (fs::is_character_file(status)) {
-    address = input;
-    demuxer = av_find_input_format("v4l2");
-  } else if (fs::is_regular_file(status) && fs::file_size(input) == 0) {
-    throw InputError("{}: the file is empty", name_);
-  }
-
+int Demuxer::open_address(const std::string& address, const AVInputFormat* demuxer, const Settings& settings) {
+  const CertificatePins::Scope checked(pins_.get());
   AVFormatContext* format = avformat_alloc_context();
   format->interrupt_callback.opaque = this;
   format->interrupt_callback.callback = [](void* opaque) { return static_cast<Demuxer*>(opaque)->must_stop() ? 1 : 0; };
   if (demuxer != nullptr) format->flags |= AVFMT_FLAG_NONBLOCK;  // V4L2 never asks the callback while it blocks.
   AVDictionary* dictionary = nullptr;
+  av_dict_set(&dictionary, "pattern_type", "none", 0);  // "%d" in a name is no pattern.
   for (const auto& [key, value] : settings) av_dict_set(&dictionary, key.c_str(), value.c_str(), 0);
   const int status = avformat_open_input(&format, address.c_str(), demuxer, &dictionary);
   av_dict_free(&dictionary);
-  if (status < 0) throw InputError("{}: {}", name_, cause_of(status));
   format_.reset(format);
+  return status;
+}
+
+int Demuxer::open_url(const Url& url, const ReadOptions& options) {
+  const fs::path state = state_folder();
+  const fs::path usual = state.empty() ? state : state / "certificates";
+  pins_ = std::make_unique<CertificatePins>(url, options.certificates.empty() ? usual : options.certificates);
+  // With tls_verify, an FFmpeg that was built without our OpenSSL refuses what the pins would have judged.
+  Settings settings = {{"rtsp_transport", options.udp ? "udp" : "tcp"},
+                       {"allowed_media_types", "video"},
+                       {"analyzeduration", "1000000"},
+                       {"fpsprobesize", "0"},
+                       {"tls_verify", "1"}};
+  take_asked_login();
+  const int status = open_address(url.with_secrets(), nullptr, settings);
+  std::optional<DigestLogin> login = take_asked_login();
+  if (status != AVERROR_HTTP_UNAUTHORIZED || !login || url.credentials().first.empty()) return status;
+  if (!url.scheme().starts_with("rtsp")) {
+    const std::string target = url.target_with_secrets();
+    settings["headers"] = login->header_for(url, "GET", target.starts_with('/') ? target : "/" + target);
+    return open_address(url.with_secrets(), nullptr, settings);
+  }
+  relay_.emplace(url, *pins_);
+  settings["rtsp_transport"] = "tcp";
+  settings["user_agent"] = relay_->user_agent();
+  return open_address(relay_->address(), nullptr, settings);
+}
+
+void Demuxer::open(const std::string& input, const ReadOptions& options) {
+  int status = 0;
+  std::error_code failure;
+  if (const std::optional<Url> url = Url::parse(input)) {
+    status = open_url(*url, options);
+  } else if (const fs::file_status kind = fs::status(input, failure); failure) {
+    throw InputError("{}: {}{}", name_, failure.message(), hint_on_accents(input, failure));
+  } else if (fs::is_character_file(kind)) {
+    status = open_address(input, av_find_input_format("v4l2"), {});
+  } else if (fs::is_regular_file(kind) && fs::file_size(input) == 0) {
+    throw InputError("{}: the file is empty", name_);
+  } else {
+    status = open_address("file:" + input, nullptr, {});  // A colon in a name is no protocol.
+  }
+  if (status < 0) throw InputError("{}: {}", name_, cause_of(status));
+  const AVFormatContext* format = format_.get();
   // A raw stream of JPEGs starts just as one JPEG does; only its name tells them apart.
   still_ = (is_format("image2") || is_format("_pipe")) && !extension_of(input).starts_with(".mjp");
   // AVIF and HEIC are MP4 with one frame.
@@ -100,7 +129,19 @@ void Demuxer::open(const std::string& input, const ReadOptions& options) {
   }
 }
 
+bool Demuxer::has_unknown_size() const { return format_->pb != nullptr && avio_size(format_->pb) <= 0; }
+
+// FFmpeg gives a fragmented MP4 the duration of the fragments that it has read so far.
+bool Demuxer::is_endless_mp4() const {
+  if (!is_format("mp4") || !has_unknown_size()) return false;
+  const AVDictionaryEntry* brands = av_dict_get(format_->metadata, "compatible_brands", nullptr, 0);
+  const auto has_brand = [&](std::string_view brand) { return std::string_view(brands->value).contains(brand); };
+  return stream_->nb_frames == 0 ||
+         (brands != nullptr && std::ranges::any_of(std::array{"iso5", "iso6", "dash"}, has_brand));
+}
+
 void Demuxer::probe() {
+  const CertificatePins::Scope checked(pins_.get());
   std::vector<AVDictionary*> settings(format_->nb_streams);
   for (AVDictionary*& one : settings) av_dict_set_int(&one, "max_pixels", most_pixels(), 0);
   deadline_ = wall_seconds() + timeout_;
@@ -125,9 +166,28 @@ void Demuxer::find_video() {
 
 bool Demuxer::must_stop() const { return (cancelled_ && cancelled_()) || wall_seconds() > deadline_; }
 
+// FFmpeg's image demuxers read as many bytes as the size says.
+int Demuxer::read_whole_still(AVPacket& packet) {
+  int status = 0;
+  while ((status = av_append_packet(format_->pb, &packet, 1 << 16)) > 0) {
+    if (std::cmp_greater(packet.size, limits::kStillBytes))
+      throw InputError("{}: it is over the limit of {} MB for an image", name_, limits::kStillBytes >> 20);
+  }
+  packet.stream_index = stream_->index;
+  packet.flags = AV_PKT_FLAG_KEY;
+  return packet.size > 0 ? 0 : status < 0 ? status : AVERROR_EOF;
+}
+
 int Demuxer::read(AVPacket& packet) {
+  if (still_ && !is_format("mp4") && has_unknown_size()) return read_whole_still(packet);
+  const CertificatePins::Scope checked(pins_.get());
   while (true) {
     const int status = av_read_frame(format_.get(), &packet);
+    if (status >= 0 && is_format("v4l2")) {
+      // It points into the driver's buffer, which is unmapped when the device closes. A second reference forces a copy.
+      const PacketPtr drivers(av_packet_clone(&packet));
+      return av_packet_make_writable(&packet);
+    }
     if (status != AVERROR(EAGAIN)) return status;
     if (must_stop()) return AVERROR_EXIT;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -189,12 +249,23 @@ void Demuxer::update_behind(const AVPacket& packet) {
   behind_ = behind_ || delay_ > kMaxDelaySeconds;
 }
 
+// A camera that sets its clock leaps in time, which would end every track. After a real gap, as much time has passed
+// here.
+bool Demuxer::leaps_ahead(double step) {
+  const double usual = longest_step_ ? 3 * *longest_step_ + kMaxDelaySeconds : kLongestFirstStep;
+  if (step > usual + (wall_seconds() - returned_at_)) return true;
+  // A stall is soon forgotten, while a camera that sends a frame now and then stays believed.
+  longest_step_ = std::max(step, 0.9 * longest_step_.value_or(0));
+  return false;
+}
+
 void Demuxer::make_continuous(AVPacket& packet) {
   if (packet.dts != AV_NOPTS_VALUE) {
-    if (last_dts_ != AV_NOPTS_VALUE && packet.dts + offset_ < last_dts_) {
-      const int64_t step = std::llround(1 / (frame_rate() * av_q2d(stream_->time_base)));
+    const double tick = av_q2d(stream_->time_base);
+    const double step = last_dts_ == AV_NOPTS_VALUE ? 0 : static_cast<double>(packet.dts + offset_ - last_dts_) * tick;
+    if (step < 0 || (live_ && step > 0 && leaps_ahead(step))) {
       const int64_t shown_at = packet.pts == AV_NOPTS_VALUE ? packet.dts : packet.pts;
-      offset_ = std::max(latest_pts_, last_dts_) + step - shown_at;
+      offset_ = std::max(latest_pts_, last_dts_) + std::llround(1 / (frame_rate() * tick)) - shown_at;
     }
     packet.dts += offset_;
     last_dts_ = packet.dts;
@@ -218,6 +289,7 @@ void Demuxer::check_complete() const {
 int64_t Demuxer::most_pixels() const { return still_ ? limits::kStillPixels : limits::kFramePixels; }
 
 double Demuxer::duration() const {
+  if (live_) return 0;
   if (stream_->duration > 0) return static_cast<double>(stream_->duration) * av_q2d(stream_->time_base);
   return format_->duration > 0 ? static_cast<double>(format_->duration) / AV_TIME_BASE : 0;
 }
@@ -230,6 +302,7 @@ double Demuxer::frame_rate() const {
 }
 
 std::string Demuxer::cause_of(int status) const {
+  if (pins_ && !pins_->refusal().empty()) return pins_->refusal();
   if (wall_seconds() > deadline_) return std::format("no answer for {:.15g} s", timeout_);
   if (status == AVERROR_EXIT) return "interrupted";
   if (status == AVERROR_INVALIDDATA || status == AVERROR_EOF) return "not a video or image, or damaged or cut short";

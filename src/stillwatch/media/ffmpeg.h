@@ -11,6 +11,7 @@ extern "C" {
 #include <string_view>
 
 #include "stillwatch/core/geometry.h"
+#include "stillwatch/media/digest_login.h"
 
 namespace stillwatch::media {
 
@@ -43,6 +44,9 @@ void set_up_ffmpeg();
 /// The size of the last picture that FFmpeg refused on this thread, if any since the last call. Only its log tells a
 /// picture that is too large from a damaged one.
 Size take_refused_size();
+
+/// The last login that a camera asked for on this thread and that FFmpeg cannot give. That too shows only in its log.
+std::optional<DigestLogin> take_asked_login();
 
 std::string error_text(int status);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -33,6 +34,8 @@ struct ReadOptions {
   bool endless = false;
   /// Seconds of a camera's frames that may wait while one is being worked on. Beyond that only the newest is kept.
   double backlog = 0.9;
+  /// Where the certificates that cameras first showed are remembered. Empty means the user's state folder.
+  std::filesystem::path certificates;
   /// Polled while waiting for a camera; true ends the input.
   std::function<bool()> cancelled;
 

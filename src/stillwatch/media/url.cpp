@@ -11,6 +11,7 @@
 #include <ranges>
 
 #include "stillwatch/core/limits.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::media {
 namespace {
@@ -24,10 +25,6 @@ constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNO
 constexpr std::array kSecretNames = {"pass"sv,  "pw"sv,  "psw"sv,  "loginpas"sv, "secret"sv,
                                      "token"sv, "key"sv, "auth"sv, "sig"sv};
 
-std::string lower_case(std::string_view text) {
-  return {std::from_range, text | std::views::transform([](unsigned char c) { return char(std::tolower(c)); })};
-}
-
 /// How many characters at the start are letters, digits or among `others`.
 size_t word_length(std::string_view text, std::string_view others) {
   const auto belongs = [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || others.contains(c); };
@@ -37,6 +34,10 @@ size_t word_length(std::string_view text, std::string_view others) {
 std::string percent_encoded(std::string_view text) {
   if (text.empty()) return "";  // To libcurl, a length of 0 means that it should look for the end.
   return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free).get();
+}
+
+std::string percent_decoded(const std::string& text) {
+  return CurlText(curl_easy_unescape(nullptr, text.c_str(), 0, nullptr), curl_free).get();
 }
 
 /// Whether RFC 3986 allows it as it is.
@@ -49,9 +50,31 @@ bool is_valid_password(std::string_view text) {
 }
 
 /// In host:554/path?mail=a@b, what lies between the colon and the @ is no password.
-bool is_port_and_query(std::string_view text) {
+bool is_port_and_query(std::string_view text, std::string_view after) {
   const size_t digits = text.find_first_not_of("0123456789");
-  return digits >= 1 && digits <= 5 && text[digits] == '/' && text.find_first_of("?=") != kNowhere;
+  return digits >= 1 && digits <= 5 && text[digits] == '/' &&
+         (text.contains('?') || (text.contains('=') && !after.contains('/')));
+}
+
+/// The @ that may end a password. In user:secret@host/path?mail=a@b it is not the last.
+size_t end_of_credentials(std::string_view text) {
+  const size_t last = text.rfind('@');
+  const size_t query = text.rfind('?', last);
+  if (last == kNowhere || query == kNowhere || text.substr(last).contains('/')) return last;
+  const size_t earlier = text.rfind('@', query);
+  return earlier != kNowhere && text.find('/', earlier) < query && text.find('=', query) < last ? earlier : last;
+}
+
+/// Nothing says which of a query's values are secret, and one with no name may be a token.
+std::string with_query_hidden(std::string_view location) {
+  const size_t query = location.find('?');
+  if (query == kNowhere) return std::string(location);
+  const auto hidden = [](const auto& part) {
+    const std::string_view parameter(part);
+    return parameter.empty() ? "" : std::format("{}***", parameter.substr(0, parameter.find('=') + 1));
+  };
+  return std::format("{}?{}", location.substr(0, query),
+                     join(location.substr(query + 1) | std::views::split('&') | std::views::transform(hidden), "&"));
 }
 
 /// Where the value of the first secret parameter after `from` starts.
@@ -77,6 +100,23 @@ std::string with_changed_secrets(std::string_view text, const Change& change) {
     changed += change(changed, text.substr(start, done - start));
   }
   return changed += text.substr(done);
+}
+
+std::string with_secrets_hidden(std::string_view location) {
+  return with_changed_secrets(location, [](std::string_view, std::string_view) { return "***"; });
+}
+
+/// Empty if it has none.
+std::string part_of(const std::string& url, CURLUPart part) {
+  if (url.contains('\0')) return "";  // libcurl would read only up to it.
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  char* text = nullptr;
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) !=
+          CURLUE_OK ||
+      curl_url_get(parsed.get(), part, &text, 0) != CURLUE_OK) {
+    return "";
+  }
+  return CurlText(text, curl_free).get();
 }
 
 /// Where the password would start in a URL such as rtsp:/admin:secret@camera or admin:secret@camera.
@@ -105,10 +145,10 @@ Url Url::split(std::string_view typed) {
   url.scheme_ = typed.substr(0, typed.find(':'));
   const std::string_view rest = typed.substr(url.scheme_.size() + "://"sv.size());
   const std::string_view first = rest.substr(0, rest.find_first_of(":/?#["));
-  size_t at = rest.rfind('@');
+  size_t at = end_of_credentials(rest);
   const bool has_colon = at != kNowhere && at > first.size() && rest[first.size()] == ':';
   const std::string_view password = has_colon ? rest.substr(first.size() + 1, at - first.size() - 1) : "";
-  if (has_colon && !is_port_and_query(password)) {
+  if (has_colon && !is_port_and_query(password, rest.substr(at))) {
     url.user_ = first;
     url.password_ = is_valid_password(password) ? std::string(password) : percent_encoded(password);
   } else if (at = first.rfind('@'); at != kNowhere) {
@@ -134,16 +174,17 @@ std::optional<Url> Url::parse(std::string_view typed) {
   }));
 }
 
-std::string Url::host() const {
-  if (location_.contains('\0')) return "";  // libcurl would read only up to it.
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  char* host = nullptr;
-  if (curl_url_set(parsed.get(), CURLUPART_URL, std::format("{}://{}", scheme_, location_).c_str(),
-                   CURLU_NON_SUPPORT_SCHEME | CURLU_ALLOW_SPACE) != CURLUE_OK ||
-      curl_url_get(parsed.get(), CURLUPART_HOST, &host, 0) != CURLUE_OK) {
-    return "";
-  }
-  return CurlText(host, curl_free).get();
+std::string Url::host() const { return part_of(std::format("{}://{}", scheme_, location_), CURLUPART_HOST); }
+
+std::string Url::bare_host() const {
+  const std::string name = host();
+  return name.starts_with('[') ? name.substr(1, name.size() - 2) : name;
+}
+
+int Url::port() const {
+  const std::string typed = part_of(std::format("{}://{}", scheme_, location_), CURLUPART_PORT);
+  if (!typed.empty()) return std::stoi(typed);
+  return scheme_ == "rtsp" ? 554 : scheme_ == "rtsps" ? 322 : scheme_.ends_with('s') ? 443 : 80;
 }
 
 std::string Url::typed_host() const {
@@ -155,8 +196,16 @@ std::string Url::text(std::string_view password, std::string_view location) cons
                      user_ ? "@" : "", location);
 }
 
-std::string Url::shown() const {
-  return text("***", with_changed_secrets(location_, [](std::string_view, std::string_view) { return "***"; }));
+std::string Url::shown() const { return text("***", with_secrets_hidden(with_query_hidden(location_))); }
+
+std::string Url::identity() const { return text("***", with_secrets_hidden(location_)); }
+
+std::string Url::target_with_secrets() const {
+  return location_.substr(std::min(location_.find_first_of("/?"), location_.size()));
+}
+
+std::pair<std::string, std::string> Url::credentials() const {
+  return {percent_decoded(user_.value_or("")), percent_decoded(password_.value_or(""))};
 }
 
 std::string Url::with_secrets() const { return text(password_.value_or(""), location_); }
@@ -173,8 +222,10 @@ std::string VideoSource::shown() const {
   const size_t at = path_.rfind('@');
   const size_t password = password_of_mistyped(path_);
   std::error_code unreadable;
-  if (at == kNowhere || password > at || std::filesystem::exists(path_, unreadable)) return path_;
-  return std::format("{}***{}", path_.substr(0, password), path_.substr(at));
+  if (std::filesystem::exists(path_, unreadable)) return path_;
+  const bool has_password = at != kNowhere && password <= at;
+  const std::string text = has_password ? std::format("{}***{}", path_.substr(0, password), path_.substr(at)) : path_;
+  return text.contains('=') ? with_query_hidden(text) : text;
 }
 
 std::string redacted(const std::string& input) {

@@ -3,12 +3,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace stillwatch::media {
 
 bool is_url(std::string_view input);
 
-/// A URL that keeps its secrets: it converts to no text, and all that it gives but with_secrets() may be printed.
+/// A URL that keeps its secrets: it converts to no text, and what it gives may be printed unless it says otherwise.
 class Url {
  public:
   Url() = default;
@@ -22,10 +23,22 @@ class Url {
   std::string host() const;
   /// The same as it was typed, where libcurl would shorten an address.
   std::string typed_host() const;
-  /// Its password and secret parameters are "***".
+  /// Without the brackets of an IPv6 address.
+  std::string bare_host() const;
+  /// Its own, or that of its scheme.
+  int port() const;
+  /// Its password and each value in its query are "***".
   std::string shown() const;
-  /// Only for the library that connects.
+  /// Tells the channels of a recorder apart, and stays the same when a password changes. It may hold a secret whose
+  /// name does not give it away, so keep only a hash of it.
+  std::string identity() const;
+
+  // Only for what connects.
   std::string with_secrets() const;
+  /// The path and the query.
+  std::string target_with_secrets() const;
+  /// The user and the password, decoded.
+  std::pair<std::string, std::string> credentials() const;
 
   /// With this user and password, taken letter for letter. An empty user keeps its own.
   Url with_credentials(std::string_view user, std::string_view password) const;
@@ -53,6 +66,8 @@ class VideoSource {
   const std::optional<Url>& url() const { return url_; }
   /// Also hides the password of a URL that was mistyped, and so is taken for a file's name.
   std::string shown() const;
+  /// See Url::identity().
+  std::string identity() const { return url_ ? url_->identity() : shown(); }
   /// Only for opening it.
   std::string with_secrets() const { return url_ ? url_->with_secrets() : path_; }
 

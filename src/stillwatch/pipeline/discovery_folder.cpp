@@ -12,6 +12,7 @@
 #include "stillwatch/discover/spread.h"
 #include "stillwatch/nets/store/checksum.h"
 #include "stillwatch/nets/store/folder_lock.h"
+#include "stillwatch/pipeline/damaged_files.h"
 #include "stillwatch/pipeline/discovery/groups_file.h"
 
 namespace stillwatch::pipeline {
@@ -153,7 +154,7 @@ void DiscoveryFolder::save(const Catalogue& catalogue) const {
 
 void DiscoveryFolder::write_sheet(const Catalogue& catalogue) const {
   ViewStore store = views();
-  write_file(sheet_path(), contact_sheet(catalogue, [&](int id) { return store.thumbnail(id); }));
+  write_file(sheet_path(), contact_sheet(catalogue, [&](int id) { return store.thumbnail(id); }), Readers::owner);
 }
 
 void DiscoveryFolder::add(std::span<const Gathered> gathered) const {
@@ -216,6 +217,27 @@ Catalogue DiscoveryFolder::edit(const std::function<void(Catalogue&)>& change, c
   save(changed);
   write_sheet(changed);
   return changed;
+}
+
+void DiscoveryFolder::change_thumbnails(
+    const std::function<std::string(const Member&, const Footage&, const std::string&)>& change) const {
+  edit([&](const Catalogue& catalogue) {
+    views().change_thumbnails([&](int id, const std::string& jpeg) {
+      const Member* member = catalogue.member(id);
+      return member != nullptr ? change(*member, catalogue.footage.at(member->footage), jpeg) : jpeg;
+    });
+  });
+}
+
+void DiscoveryFolder::set_aside_damaged(const Progress& progress) const {
+  if (const fs::path model = path_ / kModelName; fs::exists(model))
+    load_or_set_aside(model, "The names are learned again.",
+                      [&] { std::ignore = Recogniser(TensorFile(model, kModelFormat)); });
+  const std::vector<std::pair<int, int>> lost = views().set_aside_damaged(progress);
+  if (lost.empty()) return;
+  edit([&](Catalogue& catalogue) {
+    for (const auto& [first, end] : lost) catalogue.remove_tracks(first, end);
+  });
 }
 
 }  // namespace stillwatch::pipeline

@@ -53,6 +53,11 @@ class DiscoveryFolder {
   /// Names, merges or moves, by the catalogue's functions. If `change` throws, nothing changes.
   discover::Catalogue edit(const std::function<void(discover::Catalogue&)>& change,
                            const Progress& progress = no_progress) const;
+  /// Stores what `change` makes of each track's thumbnail.
+  void change_thumbnails(const std::function<std::string(const discover::Member&, const discover::Footage&,
+                                                         const std::string&)>& change) const;
+  /// Sets aside the files of views and the model of names if they are damaged, and goes on without their tracks.
+  void set_aside_damaged(const Progress& progress = no_progress) const;
 
  private:
   std::string read_groups() const;

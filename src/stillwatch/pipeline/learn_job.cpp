@@ -47,7 +47,7 @@ distill::PseudoLabels gather_samples(const LearnJob& job, const std::vector<std:
     const double end = reader.is_live() ? camera_end : std::min(reader.duration(), read.end);
     const double began = detector ? std::floor(latest) + 1 : 0;
     if (!detector) detector = detect::load_detector(teacher);
-    locate::TrackingMethod method(tracking, {}, {detector, pool, times}, distiller);
+    locate::TrackingMethod method(tracking, {.masks = job.masks}, {detector, pool, times}, distiller);
     for (image::Frame&& frame : frames_of(reader)) {
       if (reader.is_live() && frame.time >= end) break;
       progress("Labelling", frame.time - read.start, end - read.start);

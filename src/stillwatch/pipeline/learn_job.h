@@ -5,6 +5,7 @@
 #include <string>
 
 #include "stillwatch/core/progress.h"
+#include "stillwatch/core/region.h"
 #include "stillwatch/detect/detector.h"
 #include "stillwatch/distill/learning.h"
 #include "stillwatch/media/reader.h"
@@ -24,6 +25,8 @@ struct LearnJob {
   /// The most CPU seconds that the teacher may use on a second of footage.
   double budget = 0.4;
   double quality = distill::LearningOptions().quality;
+  /// Nothing in these is learned from, or kept in the file.
+  std::vector<Region> masks;
 };
 
 struct LearnReport {

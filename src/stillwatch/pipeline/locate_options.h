@@ -32,7 +32,8 @@ struct LocateOptions {
   locate::PaperOptions paper;
   /// Whether an input learns a small detector of its own. If unset, live cameras do and files do not.
   std::optional<bool> learn;
-  /// The file that the student is saved to and resumed from. Without it, a live camera has a file beside the models.
+  /// The file that the student is saved to and resumed from. Without it, a live camera has a file in the user's state
+  /// folder.
   std::filesystem::path learned;
   distill::LearningOptions learning;
   /// Seconds of one picture after which a camera is frozen; 0 means never.

@@ -49,6 +49,7 @@ Locator::Locator(LocateOptions options) : options_(std::move(options)), pool_(op
   learned_ = take_learned(options_.detector);
   if (!options_.names.empty()) names_ = std::make_shared<DiscoveredNames>(options_.names, options_.detector.runtime);
   detector_ = detect::load_detector(options_.detector);
+  if (detector_) move_learned_files(options_.detector.runtime);
   check(options_.selection);
 }
 
@@ -80,8 +81,6 @@ CameraPipeline Locator::start_pipeline(const std::string& name, const LocateOpti
   locate::Selection selection = camera.selection;
   selection.furnishings = selection.furnishings || still;
   Distillation distillation{camera.learn.value_or(live || !camera.learned.empty()), camera.learned};
-  if (live && distillation.learn && distillation.keep_in.empty() && !learned_)
-    distillation.keep_in = usual_learned_file(name, options_.detector.runtime);
   CameraLocator locator = still && !detector_
                               ? CameraLocator(name, selection, std::make_unique<NoMethod>(), nullptr, times)
                               : start(name, selection, times, std::move(detector), distillation);
@@ -104,7 +103,10 @@ void Locator::process(const std::string& input, bool every_look, const LocatedSi
                       const Progress& progress) {
   const std::string name = media::redacted(input);
   media::Reader reader(input, options_.read);
-  CameraPipeline camera = start_pipeline(name, options_, kind_of(reader), times_);
+  LocateOptions options = options_;
+  if (reader.is_live() && options.learn != false && options.learned.empty() && !learned_)
+    options.learned = usual_learned_file(media::VideoSource(input).identity());
+  CameraPipeline camera = start_pipeline(name, options, kind_of(reader), times_);
   const double start = reader.is_still() ? 0 : options_.read.start;
   Sampler reports(options_.rate, start);
   Sampler looks(options_.method == LocateMethod::automatic ? options_.tracking.looks : options_.rate, start);

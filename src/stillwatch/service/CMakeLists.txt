@@ -6,7 +6,7 @@ pkg_check_modules(Mosquitto REQUIRED IMPORTED_TARGET GLOBAL libmosquitto)
 
 stillwatch_library(service
   PUBLIC stillwatch::pipeline stillwatch::events
-  PRIVATE spdlog::spdlog httplib::httplib tomlplusplus::tomlplusplus SQLiteCpp prometheus-cpp::core CURL::libcurl OpenSSL::Crypto
+  PRIVATE spdlog::spdlog httplib::httplib tomlplusplus::tomlplusplus SQLiteCpp prometheus-cpp::core CURL::libcurl OpenSSL::SSL
           PkgConfig::Mosquitto opencv_imgcodecs)
 target_compile_definitions(stillwatch_service PRIVATE STILLWATCH_VERSION="${PROJECT_VERSION}")
 stillwatch_compile_apart(FILES config/toml_document.cpp http/server.cpp)

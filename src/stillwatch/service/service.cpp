@@ -14,8 +14,6 @@
 namespace stillwatch::service {
 namespace {
 
-constexpr const char* kEventsFile = "events.sqlite";
-
 /// Sets the CPU affinity to `count` cores: each camera has its own threads, so only the kernel can limit them all. The
 /// cores start at the one that this thread is on, so that services on one machine tend to spread out.
 void limit_cores(int count) {
@@ -33,18 +31,22 @@ std::unique_ptr<http::Server> prepare(const Config& config) {
   // Compiling a regex fills this cache of libstdc++'s without a lock.
   const auto& characters = std::use_facet<std::ctype<char>>(std::locale());
   for (int c = 0; c < 256; ++c) characters.narrow(static_cast<char>(c), 0);
-  Overlay::load(config.data).on_top_of(config);
   limit_cores(config.networks.detector.runtime.threads);
   return std::make_unique<http::Server>(config.http.listen);
+}
+
+/// A wrong rule is found now, and not after the networks have loaded.
+Overlay checked_overlay(const Config& config) {
+  Overlay overlay = Overlay::recover(config.data);
+  overlay.follow_cameras(config);
+  overlay.on_top_of(config);
+  return overlay;
 }
 
 HttpConfig with_token(HttpConfig http, const Address& bound, const DataFolder& data) {
   http.listen = bound;
   // Extra host names mean a reverse proxy, through which remote users reach loopback.
-  if (http.token.empty() && (!bound.is_loopback() || !http.hosts.empty())) {
-    http.token = data.token();
-    spdlog::info("the token is in {}", data.token_file().string());
-  }
+  if (http.token.empty() && (!bound.is_loopback() || !http.hosts.empty())) http.token = data.token();
   return http;
 }
 
@@ -59,25 +61,28 @@ Service::Service(ServeOptions options, Config config, std::unique_ptr<http::Serv
       first_(std::move(config)),
       started_(events::clock_now()),
       data_(first_.data),
+      first_overlay_(checked_overlay(first_)),
       http_(with_token(first_.http, server->address(), data_)),
-      recorder_(data_.path() / kEventsFile, first_.retention),
-      history_(data_.path() / kEventsFile),
+      recorder_(data_.events_file(), first_.retention, Outputs::names_in(first_)),
       networks_(networks_ready_for_names(first_), options_.progress),
       power_(first_.sensors, first_.limits, networks_),
-      site_(first_, options_.shard, networks_, power_.governor(), recorder_),
+      site_(first_, first_overlay_, options_.shard, networks_, power_.governor(), recorder_),
       teaching_(data_.path(), site_, networks_.runtime()),
       naming_(first_, site_, networks_.runtime()),
-      outputs_(options_.shard, site_, recorder_.feed(), history_),
+      wiper_(data_, naming_.folder()),
+      outputs_(options_.shard, site_, recorder_),
       guard_(http_),
       router_(api::routes(*this)),
       server_(std::move(server)) {
-  outputs_.configure(first_, {});
+  outputs_.configure(first_);
   server_->start(router_, guard_);
 }
 
 std::vector<CameraConfig> Service::check(const ServeOptions& options) {
   const Config file = options.config();
-  const Config config = Overlay::load(file.data).on_top_of(file);
+  Overlay overlay = Overlay::load(file.data);
+  overlay.follow_cameras(file);
+  const Config config = overlay.on_top_of(file);
   for (const CameraConfig& camera : config.cameras) {
     const media::VideoSource& source = camera.settings.url;
     require(source.url() || std::filesystem::exists(source.with_secrets()), "{}\"url\" names {}, which does not exist",
@@ -105,11 +110,11 @@ std::vector<std::string> Service::reload() {
   keep(networks, config::values_of(site_fields(config.networks)), "the detector, names, device or threads");
   keep(config.sensors, first_.sensors, "sysfs or smart_power");
   power_.check(config.limits);
-  const Feed::Place start = feed().end();
-  site_.set_file(config);
+  // A new output gets the events of the cameras that come with it.
+  site_.set_file(config, [&] { recorder_.outbox().set_outputs(Outputs::names_in(config)); });
   power_.set_limits(config.limits);
   recorder_.set_retention(config.retention);
-  outputs_.configure(config, start);
+  outputs_.configure(config);
   spdlog::info("reloaded the configuration");
   for (const std::string& line : pending) spdlog::warn("{}", line);
   return pending;
@@ -126,7 +131,9 @@ ServiceStatus Service::status() const {
                        .device = first_.networks.detector.runtime.device,
                        .pace = power_.governor().pace(),
                        .readings = power_.readings(),
-                       .store = recorder_.status()};
+                       .store = recorder_.status(),
+                       .set_aside = data_.set_aside(),
+                       .privacy_unknown = site_.is_privacy_unknown()};
   outputs_.describe(status);
   return status;
 }

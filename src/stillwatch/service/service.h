@@ -9,6 +9,7 @@
 #include "stillwatch/service/naming/naming.h"
 #include "stillwatch/service/options.h"
 #include "stillwatch/service/outputs/outputs.h"
+#include "stillwatch/service/privacy/wiper.h"
 #include "stillwatch/service/status.h"
 #include "stillwatch/service/store/data_folder.h"
 #include "stillwatch/service/store/history.h"
@@ -35,7 +36,8 @@ class Service {
   Networks& networks() { return networks_; }
   Teaching& teaching() { return teaching_; }
   Naming& naming() { return naming_; }
-  const EventHistory& history() const { return history_; }
+  Wiper& wiper() { return wiper_; }
+  const EventHistory& history() const { return recorder_.history(); }
   const Feed& feed() const { return recorder_.feed(); }
   const http::Guard& guard() const { return guard_; }
   ServiceStatus status() const;
@@ -50,14 +52,15 @@ class Service {
   std::mutex reloading_;
   // Each of these uses only those above it.
   DataFolder data_;
+  const Overlay first_overlay_;
   const HttpConfig http_;
   Recorder recorder_;
-  EventHistory history_;
   Networks networks_;
   PowerMonitor power_;
   Site site_;
   Teaching teaching_;
   Naming naming_;
+  Wiper wiper_;
   Outputs outputs_;
   http::Guard guard_;
   http::Router router_;

@@ -13,6 +13,7 @@ namespace stillwatch::service {
 /// What no sensor measures is unknown, never 0.
 struct Readings {
   std::optional<double> celsius;
+  std::string thermometer;  ///< The hottest, which gave that.
   std::optional<double> watts;
   std::optional<double> joules;  ///< Since the start.
   std::string covers;            ///< What the power sensor measures, in words.
@@ -30,16 +31,20 @@ struct ServiceStatus {
   Pace pace;
   Readings readings;
   Recorder::Status store;
+  std::vector<std::filesystem::path> set_aside;
+  bool privacy_unknown = false;
 
   struct MqttStatus {
     bool connected = false;
     int64_t lost = 0;
+    double seconds_behind = 0;
   };
   std::optional<MqttStatus> mqtt;
   struct WebhookStatus {
     std::string host;
     int64_t delivered = 0;
     int64_t lost = 0;
+    double seconds_behind = 0;
   };
   std::vector<WebhookStatus> webhooks;
 };

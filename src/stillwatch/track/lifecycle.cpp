@@ -60,6 +60,14 @@ bool is_being_passed(const Track& track, const Tracks& tracks, double rested_bef
 
 }  // namespace
 
+Track parked_since_before(const Box& box, double time, const Parameters& parameters) {
+  Track track(box, time);
+  track.state = State::parked;
+  track.born_at -= parameters.lost_seconds;
+  track.rest.in_background = track.rest.remembered = true;
+  return track;
+}
+
 void Lifecycle::change(Track& track, State next, std::string_view reason) const {
   const Point place = track.box().centre();
   spdlog::debug("{:.2f} s: track {} at {:.0f},{:.0f}: {} to {}: {}", motion_.time, track.id, place.x, place.y,
@@ -139,7 +147,7 @@ void Lifecycle::unpark(Track& track, State next, std::string_view reason) {
     background_.restore(std::exchange(rest.ground, {}), rest.ground_corner);
     rest.in_background = false;
   }
-  rest.covered = rest.disturbed = false;
+  rest.covered = rest.disturbed = rest.remembered = false;
   change(track, next, reason);
 }
 
@@ -185,7 +193,8 @@ void Lifecycle::update_parked(Track& track) {
   // Only what stood out from the ground when it parked can do without the detector's word.
   const bool stood_out =
       !track.rest.ground[0].empty() && track.outline.fill > parameters_.body_fill && track.outline.edge > 1;
-  if (!stood_out && track.history.detections > 0 && !track.is_named(parameters_))
+  if (track.history.misses >= 2) track.rest.remembered = false;
+  if (!stood_out && !track.rest.remembered && track.history.detections > 0 && !track.is_named(parameters_))
     unpark(track, State::lost, "the detector no longer sees it");
 }
 

@@ -9,6 +9,9 @@
 
 namespace stillwatch::track {
 
+/// A track that is known from an earlier run to stand in this box.
+Track parked_since_before(const Box& box, double time, const Parameters& parameters);
+
 /// The state machine of a track. Each transition is logged with its reason, at the debug level.
 ///
 ///     candidate -> moving <-> parked

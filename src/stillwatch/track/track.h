@@ -79,6 +79,8 @@ struct Rest {
   bool disturbed = false;
   /// Something is passing in front of it.
   bool covered = false;
+  /// It was parked here before a restart, which outweighs a detector that now wavers.
+  bool remembered = false;
   /// What lies under it while it is parked, if that was ever seen.
   Background::Patch ground;
   cv::Point ground_corner;

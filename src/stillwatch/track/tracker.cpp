@@ -54,6 +54,17 @@ void Tracker::advance(const image::Frame& frame) {
   clutter_.fade(motion_.seconds);
 }
 
+void Tracker::adopt(const std::vector<Object>& standing) {
+  for (const Object& object : standing) {
+    const Box box = object.box.rescaled(picture_, working_size());
+    Track& track = tracks_.emplace_back(parked_since_before(box, motion_.time, parameters_));
+    track.id = *object.track;
+    track.evidence.confirmed = object.source == Source::motion;
+    if (object.source == Source::network && object.label)
+      track.history.votes[object.detected_as.value_or(*object.label)] = 3 * box.area();  // As three sure views.
+  }
+}
+
 void Tracker::apply(const Detections& detections) {
   if (!detections.by_student && !surveyed_at_) surveyed_at_ = motion_.time;
   // Each close look at pixels that have not changed turns up other doubtful things in them, none of which has arrived.
@@ -100,8 +111,8 @@ Object Tracker::object_of(const Track& track) const {
   if (track.state == State::moving) object.velocity = {step.width, step.height};
   const DetectionHistory& history = track.history;
   // A label outlasts a miss or two, as long as the object's own pixels lead on.
-  const bool has_label =
-      track.is_named(parameters_) || history.mean_margin > 0 || (history.detections == 0 && !history.votes.empty());
+  const bool has_label = track.is_named(parameters_) || history.mean_margin > 0 ||
+                         ((history.detections == 0 || track.rest.remembered) && !history.votes.empty());
   if (has_label) {
     object.source = Source::network;
     object.label = track.label();

@@ -21,6 +21,9 @@ class Tracker {
 
   /// Follows the pixels into this frame. Costs next to nothing if none has changed.
   void advance(const image::Frame& frame);
+  /// After the first advance(), takes up objects that are known to stand there. Their boxes are in the picture's
+  /// pixels.
+  void adopt(const std::vector<Object>& standing);
   /// Takes a detector's answer about this frame. The large detector's first is taken to be of the whole picture.
   void apply(const Detections& detections);
   /// The objects to report, in the picture's pixels. Nothing starts in the `masks`.

@@ -133,6 +133,10 @@ def test_drawing_by_pointer_and_by_keyboard(visit, tmp_path, crossing):
     page.click("Done")
     saved("privacy", bool)
     eventually(lambda: max(page.colour(".picture img", 0.7, 0.2)) < 20 < min(page.colour(".picture img", 0.7, 0.9)))
+    page.click("Wipe from stored pictures")
+    page.click("Wipe", "dialog")
+    page.find(".toast", "Wiped")
+    assert page.service.get("/api/privacy/wipe")["checked"] > 0
     eventually(lambda: page.service.announced(kind="entered", zone=NAME))
     eventually(lambda: page.service.announced(kind="crossed", direction="in"))
 

@@ -123,11 +123,11 @@ def test_a_student_brings_its_frames_to_the_next_fit(stillwatch, ffmpeg):
     assert frames_fitted("--learned", "yard.student") - frames_fitted("--learn") == pytest.approx(20, abs=5)
 
 
-def test_a_live_camera_finds_its_student_in_the_models_folder(stillwatch, ffmpeg):
+def test_a_live_camera_finds_its_student_and_takes_it_out_of_the_models_folder(stillwatch, ffmpeg, state_folder):
     ffmpeg("-i", "yard.mp4", "-t", 6, "-q:v", 3, "%02d.jpg")
     jpegs = [path.read_bytes() for path in sorted(Path().glob("*.jpg"))]
     with WebServer(lambda handler: send_mjpeg(handler, itertools.cycle(jpegs))) as server:
-        url = server.url("/video")
+        url = server.url("/video?channel=2")
         Path("models/learned").mkdir(parents=True)
         shutil.copy("yard.student", f"models/learned/{digest(url.encode())}.student")
         # At this quality the first score is logged, however good it is.
@@ -135,6 +135,8 @@ def test_a_live_camera_finds_its_student_in_the_models_folder(stillwatch, ffmpeg
         with Process(".", "locate", *command) as locate:
             eventually(lambda: "agrees with" in locate.log, 120)
     assert "fitting" not in locate.log.split("agrees with")[0]
+    assert not Path("models/learned").exists()
+    assert (state_folder / f"learned/{digest(url.encode())}.student").stat().st_mode & 0o077 == 0
 
 
 def test_a_camera_of_the_service_finds_its_student_in_the_data_folder(stillwatch):

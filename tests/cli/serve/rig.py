@@ -10,6 +10,7 @@ import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -17,6 +18,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote
+
+import numpy as np
 
 AWKWARD_NAME = '<b>Tor "3" & Café/+#</b>'
 PASSWORD = "p@ss:/#%21"
@@ -225,7 +228,9 @@ class Subscriber(Process):
 class WebServer(ThreadingHTTPServer):
     """Gives each request to answer(handler). A handler that runs long must end once `server.closed` is set."""
 
-    def __init__(self, answer):
+    def __init__(self, answer, port=0, tls=None):
+        """`tls` is what certificate() gives."""
+
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 with contextlib.suppress(ConnectionError):
@@ -243,17 +248,40 @@ class WebServer(ThreadingHTTPServer):
             def log_message(self, *arguments):
                 pass
 
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(("127.0.0.1", port), Handler)
+        self.scheme = "https" if tls else "http"
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(tls, tls.with_suffix(".key"))
+            self.socket = context.wrap_socket(self.socket, server_side=True)
         self.closed = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def url(self, path, credentials=""):
-        return f"http://{credentials}127.0.0.1:{self.server_port}{path}"
+        return f"{self.scheme}://{credentials}127.0.0.1:{self.server_port}{path}"
 
-    def __exit__(self, *failure):
+    def kill(self):
         self.closed.set()
         self.shutdown()
         self.server_close()
+
+    def __exit__(self, *failure):
+        self.kill()
+
+
+def certificate(folder, name):
+    """Writes NAME.pem, which is self-signed for 127.0.0.1, and NAME.key."""
+    subject = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
+    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
+    command = [tool("openssl"), "req", "-x509", *key, *subject, "-out", f"{name}.pem"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return Path(folder, f"{name}.pem")
+
+
+def grey_of(jpeg):
+    command = [tool("ffmpeg"), "-v", "error", "-i", "-", "-s", "100x100", "-pix_fmt", "gray", "-f", "rawvideo", "-"]
+    pixels = subprocess.run(command, input=jpeg, capture_output=True, check=True).stdout
+    return np.frombuffer(pixels, np.uint8).reshape(100, 100)
 
 
 def send_mjpeg(handler, jpegs, rate=10):

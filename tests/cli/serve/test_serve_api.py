@@ -4,21 +4,13 @@ import csv
 import io
 import json
 import stat
-import subprocess
 from urllib.parse import quote
 
-import numpy as np
 import pytest
-from rig import AWKWARD_NAME, PASSWORD, WebServer, camera, eventually, send_mjpeg, table, toml
+from rig import AWKWARD_NAME, PASSWORD, WebServer, camera, eventually, grey_of, send_mjpeg, table, toml
 
 LINE = {"name": "=gate'; DROP TABLE events", "points": [[0.5, 0], [0.5, 1]]}
 ZONE = {"name": AWKWARD_NAME, "points": [[0.3, 0], [0.7, 0], [0.7, 1], [0.3, 1]]}
-
-
-def grey_of(jpeg):
-    command = ["ffmpeg", "-v", "error", "-i", "-", "-s", "100x100", "-pix_fmt", "gray", "-f", "rawvideo", "-"]
-    pixels = subprocess.run(command, input=jpeg, capture_output=True, check=True).stdout
-    return np.frombuffer(pixels, np.uint8).reshape(100, 100)
 
 
 def messages_of(stream):

@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 
-from rig import AWKWARD_NAME, PASSWORD, Broker, WebServer, camera, eventually, free_port, table, tool
+from rig import AWKWARD_NAME, PASSWORD, Broker, WebServer, camera, certificate, eventually, free_port, table, tool
 
 
 def test_home_assistant_is_told_again_after_the_broker_restarts(serve, running, tmp_path, passing, quiet):
@@ -63,20 +63,18 @@ def test_home_assistant_is_told_again_after_the_broker_restarts(serve, running, 
 
 def test_mqtt_with_tls_and_a_password(serve, running, tmp_path, quiet):
     for name in "broker", "stranger":
-        subject = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
-        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", f"{name}.key"]
-        command = [tool("openssl"), "req", "-x509", *key, *subject, "-out", f"{name}.pem"]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        certificate(tmp_path, name)
     subprocess.run([tool("mosquitto_passwd"), "-c", "-b", "passwords", "site", PASSWORD], cwd=tmp_path, check=True)
     broker = running(Broker(tmp_path, settings="certfile broker.pem\nkeyfile broker.key\npassword_file passwords"))
     listener = running(broker.subscribe("--cafile", "broker.pem", "-u", "site", "-P", PASSWORD))
 
-    def start(password, **tls):
-        mqtt = table("mqtt", host="127.0.0.1", port=broker.port, username="site", password_env="BROKER", **tls)
+    def start(password, host="127.0.0.1", **tls):
+        mqtt = table("mqtt", host=host, port=broker.port, username="site", password_env="BROKER", **tls)
         return serve(quiet, config=mqtt, env={"BROKER": password})
 
     for password, tls, cause in [
         (PASSWORD, {"ca_file": "stranger.pem"}, "certificate"),
+        (PASSWORD, {"ca_file": "broker.pem", "host": "localhost"}, "certificate"),
         (PASSWORD, {"tls": True}, "certificate"),
         (PASSWORD + "x", {"ca_file": "broker.pem"}, "not authorised"),
     ]:

@@ -27,6 +27,10 @@ GATE = '[[camera]]\nname = "gate"\nurl = "rtsp://127.0.0.1:1/"\n'
         (GATE + "[[rule]]\nname = 'a'\ncamera = 'gaet'", ':4: the rule "a" names the camera "gaet", which does not'),
         (GATE + "[[rule]]\nname = 'a'\nlabel = 'person'", ':4: the rule "a" names the label "person"'),
         (GATE + "[[rule]]\nname = 'a'\nevents = ['enter']", 'did you mean "entered"?'),
+        (GATE + "[[rule]]\nname = 'a'\nevents = 'blind'\nlabel = 'unnamed'", ':7: "label" does not apply to "blind"'),
+        (GATE + "[[rule]]\nname = 'a'\nevents = 'stopped'\ndwell = 5", ':7: "dwell" does not apply to "stopped"'),
+        (GATE + "[[rule]]\nname = 'a'\nevents = 'lingered'", 'which needs a "dwell"'),
+        (GATE + "frozen_after = 0\n[[rule]]\nname = 'a'\nevents = 'frozen'", ':5: the rule "a" can never fire'),
         (GATE + "[[rule]]\nname = 'a'\nhours = '10pm-6am'", ':6: "hours" must be'),
         (f"[[camera]]\nurl = 'admin:{PASSWORD}@camera/live'", ':2: "url" must start like rtsp://'),
         ("[[camera]]\nurl = 'absent.mp4'", ':1: "url" names absent.mp4, which does not exist'),
@@ -43,6 +47,11 @@ def test_a_wrong_configuration_is_refused_with_its_line(stillwatch, tmp_path, co
     (tmp_path / "site.toml").write_text(config)
     line = stillwatch.error("serve", "site.toml", "--check", "--detector", "none", status=2, cwd=tmp_path)
     assert expected in line and "p@s" not in line
+
+
+def test_a_rule_on_a_class_that_its_camera_leaves_out_is_refused(stillwatch, tmp_path):
+    (tmp_path / "site.toml").write_text(GATE + toml(classes=["car"]) + table("[rule]", name="a", label="person"))
+    assert "can never fire" in stillwatch.error("serve", "site.toml", "--check", status=2, cwd=tmp_path)
 
 
 def test_check_starts_and_writes_nothing(stillwatch, tmp_path):
@@ -89,6 +98,7 @@ def test_it_slows_down_while_it_is_too_hot_or_draws_too_much(serve, tmp_path, qu
     write(files | {heat: 85000, power: 2000000})
     service = serve(quiet, config=toml(sysfs="sys", max_temperature=70, max_watts=5))
     eventually(lambda: service.camera("quiet")["slowed"] == "temperature" and service.get("/api/status")["pace"] < 0.3)
+    assert service.get("/api/status")["thermometer"] == "cpu" and "thermometer cpu" in service.log
     first, started = service.camera("quiet")["looks"], time.monotonic()
     eventually(lambda: service.camera("quiet")["looks"] >= first + 3)
     assert time.monotonic() - started > 1
@@ -137,7 +147,7 @@ def test_a_full_disk_is_reported_and_the_watching_goes_on(serve, passing):
 def test_data_of_a_newer_version_is_refused(stillwatch, tmp_path):
     arguments = ["serve", "--listen", "127.0.0.1:0", "--detector", "none", "--data", tmp_path]
     database = sqlite3.connect(tmp_path / "events.sqlite")
-    database.execute("PRAGMA user_version = 2")
+    database.execute("PRAGMA user_version = 3")
     database.close()
     assert "events.sqlite was written by a newer" in stillwatch.error(*arguments)
     (tmp_path / "cameras.json").write_text('{"version": 2}')

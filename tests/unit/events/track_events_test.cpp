@@ -31,7 +31,7 @@ class Walk {
       const float share = static_cast<float>(step) / steps;
       const Box box{std::lerp(from.x, to.x, share) - 25 + noise(random),
                     std::lerp(from.y, to.y, share) - 50 + noise(random), 50, 50};
-      look({{.box = box, .label = label, .track = 1}});
+      look({{.box = box, .label = label, .track = 1, .detected_as = detected_as}});
     }
   }
   void hide(double seconds) {
@@ -52,6 +52,7 @@ class Walk {
   std::vector<Event> events;
   Point at{300, 500};
   std::optional<std::string> label;
+  std::optional<std::string> detected_as;
   std::mt19937 random{1};
 
  private:
@@ -128,6 +129,17 @@ TEST(TrackEvents, ALabelThatComesLateStillRaisesItsAlarmsAndCounts) {
   const std::string csv = counts.csv([](double time) { return std::to_string(static_cast<int>(time)); });
   EXPECT_THAT(csv, HasSubstr("\n0,900,900,gate,kerb,right,person,1\n0,900,900,gate,kerb,left,person,0\n"
                              "900,1800,100,gate,kerb,right,person,0\n"));
+}
+
+TEST(TrackEvents, ANameRefinesItsClassAndRulesOnEitherFire) {
+  Walk walk({.lines = {kKerb}}, {{.name = "anyone", .labels = {"person"}, .lines = {"kerb"}},
+                                 {.name = "staff", .labels = {"crew"}, .lines = {"kerb"}}});
+  walk.label = "crew";
+  walk.go({700, 500}, 2);
+  walk.detected_as = "person";
+  walk.go({300, 500}, 2);
+  EXPECT_THAT(walk.story(),
+              ElementsAre("appeared", "crossed right !staff", "named !anyone", "crossed left !anyone !staff"));
 }
 
 TEST(TrackEvents, MovingALinePastAnObjectIsNoCrossing) {

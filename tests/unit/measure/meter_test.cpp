@@ -173,6 +173,8 @@ TEST_F(MeterOnSysfs, ThePeakIsOfTheHottestZoneThatWorks) {
     put(std::format("class/thermal/thermal_zone{}/type", n), type);
     put(std::format("class/thermal/thermal_zone{}/temp", n++), value);
   }
+  put("class/hwmon/hwmon0/name", "nct6775");
+  put("class/hwmon/hwmon0/temp4_input", 115'000);
   Meter meter(options());
   const Meter::Mark from = meter.mark();
   EXPECT_EQ(meter.since(from).peak_celsius, 41.5);

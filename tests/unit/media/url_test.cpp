@@ -13,8 +13,13 @@ static_assert(!std::formattable<VideoSource, char> && !std::is_convertible_v<Vid
 
 TEST(Url, HidesEverySecret) {
   EXPECT_EQ(redacted("rtsp://admin:p@ss:/#%21@cam:554/live"), "rtsp://admin:***@cam:554/live");
-  EXPECT_EQ(redacted("http://cam/snap?user=a&Password=p@ss:/#1&x=2"), "http://cam/snap?user=a&Password=***&x=2");
+  EXPECT_EQ(redacted("http://cam/snap?user=a&Password=p@ss:/#1&x=2"), "http://cam/snap?user=***&Password=***&x=***");
   EXPECT_EQ(redacted("rtsp://admin:my-key=1@cam/live"), "rtsp://admin:***@cam/live");
+  EXPECT_EQ(redacted("http://cam/snap?u=a&p=b&c"), "http://cam/snap?u=***&p=***&***");
+  EXPECT_EQ(redacted("http:/cam/snap?u=a&p=b"), "http:/cam/snap?u=***&p=***");
+  EXPECT_EQ(redacted("rtsp://u:secret@cam/a?mail=a@b"), "rtsp://u:***@cam/a?mail=***");
+  EXPECT_EQ(redacted("rtsp://u:12/se=cret@cam/a"), "rtsp://u:***@cam/a");
+  EXPECT_EQ(Url::parse("rtsp://u:p@cam/a?channel=2&pwd=b")->identity(), "rtsp://u:***@cam/a?channel=2&pwd=***");
   EXPECT_EQ(redacted("rtsp://cam:554/live"), "rtsp://cam:554/live");
   EXPECT_EQ(redacted("clips/a:b@c.mp4"), "clips/a:b@c.mp4");
   EXPECT_EQ(redacted("rtsp:/admin:secret@cam/live"), "rtsp:/admin:***@cam/live");

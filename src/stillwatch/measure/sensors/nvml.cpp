@@ -45,7 +45,8 @@ void find_nvml_sensors(const std::string& library, Sensors& sensors) {
   for (unsigned index = 0; index < count; ++index) {
     void* gpu = nullptr;
     if (!nvml->call("nvmlDeviceGetHandleByIndex_v2", index, &gpu)) continue;
-    sensors.thermometers.emplace_back([nvml, gpu] {
+    const std::string name = std::format("gpu{}", index);
+    sensors.thermometers.emplace_back(name, [nvml, gpu] {
       constexpr int kDie = 0;
       unsigned celsius = 0;
       return nvml->call("nvmlDeviceGetTemperature", gpu, kDie, &celsius) ? std::optional<double>(celsius)
@@ -60,7 +61,6 @@ void find_nvml_sensors(const std::string& library, Sensors& sensors) {
       unsigned milliwatts = 0;
       return nvml->call("nvmlDeviceGetPowerUsage", gpu, &milliwatts) ? std::optional(milliwatts * 1e-3) : std::nullopt;
     };
-    const std::string name = std::format("gpu{}", index);
     if (joules()) {
       gpus.rails.push_back({name, Rail::Unit::joules, joules});
     } else if (watts()) {  // Before Volta there is only a mean over about a second.

@@ -33,9 +33,14 @@ struct PowerSensor {
   double shortest_window = 0.5;
 };
 
+struct Thermometer {
+  std::string name;
+  Probe read;  ///< In °C.
+};
+
 struct Sensors {
   std::vector<PowerSensor> power;
-  std::vector<Probe> thermometers;  ///< In °C.
+  std::vector<Thermometer> thermometers;  ///< Those of the processors.
   /// Sensors that are there but cannot be used, and why.
   std::vector<std::string> notes;
 };

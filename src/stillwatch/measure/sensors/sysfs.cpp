@@ -1,11 +1,13 @@
 // The sensors that Linux shows as files. Chips are known by their names and labels, since their numbers change at boot.
 
 #include <algorithm>
+#include <array>
 #include <format>
 #include <fstream>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/measure/sensors/sensors.h"
 
 namespace stillwatch::measure {
@@ -131,23 +133,43 @@ bool find_jetson(const fs::path& root, Sensors& sensors) {
   return found;
 }
 
-void add_thermometer(const fs::path& path, Sensors& sensors) {
+void add_thermometer(std::string name, const fs::path& path, Sensors& sensors) {
   if (!usable(path, sensors)) return;
-  sensors.thermometers.emplace_back([celsius = number_in(path, 1e-3)] {
+  sensors.thermometers.emplace_back(std::move(name), [celsius = number_in(path, 1e-3)] {
     const std::optional<double> value = celsius();
     return value > -200 ? value : std::nullopt;  // A zone that is switched off says -256 °C.
   });
 }
 
-/// Jetson's power chip always says 100 °C.
-bool is_stuck(const std::string& name) { return name.starts_with("PMIC"); }
+/// Whether a chip or a thermal zone is on a processor. The rest measure disks, radios and chargers, or nothing: a
+/// mainboard's unconnected inputs often say 79 °C or more, and Jetson's power chip always says 100 °C.
+bool is_on_processor(const std::string& name) {
+  constexpr std::array kParts = {"cpu",     "core",     "soc",     "pkg", "gpu",     "k8temp",
+                                 "k10temp", "zenpower", "bcm2835", "tj-", "nouveau", "cluster"};
+  return std::ranges::any_of(kParts, [&](const char* part) { return lower_case(name).contains(part); });
+}
+
+void find_thermal_zones(const fs::path& root, Sensors& sensors) {
+  const std::vector<fs::path> zones = entries({root / "class/thermal"}, "thermal_zone");
+  const auto add_zones = [&](const auto& wanted) {
+    for (const fs::path& zone : zones) {
+      if (const std::string type = first_line(zone / "type"); wanted(type))
+        add_thermometer(type, zone / "temp", sensors);
+    }
+  };
+  add_zones(is_on_processor);
+  // A board's device tree may call its processor's zone anything.
+  if (sensors.thermometers.empty()) add_zones([](const std::string& type) { return !type.starts_with("PMIC"); });
+}
 
 void find_hwmon(const fs::path& root, bool jetson, Sensors& sensors) {
   PowerSensor others{"rails that are taken not to overlap (hwmon)", unknown};
   for (const fs::path& chip : entries({root / "class/hwmon"}, "hwmon")) {
     const std::string name = first_line(chip / "name");
     for (const fs::path& file : entries({chip}, "temp")) {
-      if (file.string().ends_with("_input") && !is_stuck(name)) add_thermometer(file, sensors);
+      const std::string input = file.filename();
+      if (input.ends_with("_input") && is_on_processor(name))
+        add_thermometer(std::format("{}/{}", name, input.substr(0, input.find('_'))), file, sensors);
     }
     // A battery's power is that of charging it, whenever it is plugged in.
     if (name.starts_with("BAT") || (jetson && name == "ina3221")) continue;
@@ -166,9 +188,7 @@ void find_hwmon(const fs::path& root, bool jetson, Sensors& sensors) {
 void find_sysfs_sensors(const fs::path& root, Sensors& sensors) {
   find_rapl(root, sensors);
   find_hwmon(root, find_jetson(root, sensors), sensors);
-  for (const fs::path& zone : entries({root / "class/thermal"}, "thermal_zone")) {
-    if (!is_stuck(first_line(zone / "type"))) add_thermometer(zone / "temp", sensors);
-  }
+  find_thermal_zones(root, sensors);
 }
 
 }  // namespace stillwatch::measure

@@ -8,6 +8,7 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/system_paths.h"
 
 namespace stillwatch::nets {
 namespace fs = std::filesystem;
@@ -44,6 +45,7 @@ int on_progress(void* context, curl_off_t /*total*/, curl_off_t /*done*/, curl_o
 
 /// libcurl reads the proxy variables itself, but leaves these to the program.
 void trust_users_certificates(CURL* curl) {
+  if (const fs::path file = system_authorities(); !file.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, file.c_str());
   for (const auto& [variable, option] : {std::pair{"REQUESTS_CA_BUNDLE", CURLOPT_CAINFO},
                                          {"CURL_CA_BUNDLE", CURLOPT_CAINFO},
                                          {"SSL_CERT_FILE", CURLOPT_CAINFO},

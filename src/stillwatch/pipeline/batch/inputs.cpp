@@ -31,7 +31,7 @@ std::vector<BatchInput> list_inputs(const std::vector<std::string>& arguments) {
   }
   for (BatchInput& input : inputs) {
     input.name = top && !media::is_url(input.path) ? in_full(input.path).lexically_relative(*top).string()
-                                                   : media::redacted(input.path);
+                                                   : media::VideoSource(input.path).identity();
   }
   return inputs;
 }

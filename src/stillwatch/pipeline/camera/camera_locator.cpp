@@ -50,6 +50,12 @@ std::optional<distill::LearningStatus> CameraLocator::learning() const {
 
 void CameraLocator::set_budget(double cores) { method_->set_budget(cores); }
 
+void CameraLocator::watch_for(const std::vector<std::string>& classes) { method_->watch_for(classes); }
+
+void CameraLocator::resume(int last_id, const std::vector<Object>& standing) { method_->resume(last_id, standing); }
+
+bool CameraLocator::has_surveyed() const { return method_->has_surveyed(); }
+
 void CameraLocator::set_masks(std::vector<Region> masks) {
   method_->set_masks(masks);
   selection_.masks = std::move(masks);

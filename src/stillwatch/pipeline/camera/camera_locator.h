@@ -44,6 +44,10 @@ class CameraLocator {
   const std::vector<Region>& masks() const { return selection_.masks; }
   /// Changes what is reported, and keeps the tracks.
   void set_masks(std::vector<Region> masks);
+  /// These three are as for a locate::Method.
+  void watch_for(const std::vector<std::string>& classes);
+  void resume(int last_id, const std::vector<Object>& standing);
+  bool has_surveyed() const;
   /// Nothing if this camera does not learn.
   std::optional<distill::LearningStatus> learning() const;
 

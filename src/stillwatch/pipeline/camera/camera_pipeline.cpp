@@ -27,10 +27,16 @@ void CameraPipeline::configure(CameraSetup setup) {
     classifier_.reset();
     view_.scene = setup.scene ? view_.scene.value_or(SceneState()) : std::optional<SceneState>();
   }
+  if (carried_ && setup.layout.privacy != setup_.layout.privacy) carried_->views = ViewKeeper();
   setup_ = std::move(setup);
   std::vector<Region> masks = own_masks_;
   masks.append_range(setup_.layout.ignored());
   locator_.set_masks(std::move(masks));
+  std::vector<std::string> labels;
+  for (const events::Rule& rule : setup_.rules) {
+    if (rule.covers(setup_.name)) labels.append_range(rule.labels);
+  }
+  locator_.watch_for(labels);
   tracks_.configure(setup_.layout, setup_.rules);
 }
 
@@ -38,13 +44,14 @@ CameraPipeline::Events CameraPipeline::look(const image::Frame& frame, double cl
                                             const std::function<void()>& detected) {
   clock_ = view_.time = clock;
   view_.picture = frame.picture;
-  ++view_.looks;
+  if (view_.looks++ == 0 && carried_) seed_tracks(frame);
   view_.located = locator_.look(frame);
   if (detected) detected();
   view_.learning = locator_.learning();
   check_health(frame);
   read_scene(frame);
-  for (events::Event& event : tracks_.update(view_.located, clock)) {
+  const std::set<int> stood_there = carried_ ? carry_on(frame) : std::set<int>();
+  for (events::Event& event : tracks_.update(view_.located, clock, stood_there)) {
     if (event.kind == Kind::crossed) ++view_.crossings[{event.line, event.direction}];
     events_.push_back(std::move(event));
   }
@@ -114,8 +121,9 @@ void CameraPipeline::set_scene(SceneState scene) {
 void CameraPipeline::emit(events::Event event) {
   event.time = clock_;
   event.camera = setup_.name;
-  events::raise_alarms(event, setup_.rules);
-  events_.push_back(std::move(event));
+  const bool is_repeated = carried_ && carried_->was_so_before(event);
+  if (!is_repeated) events::raise_alarms(event, setup_.rules);
+  if (!is_repeated || event.kind != Kind::state) events_.push_back(std::move(event));
 }
 
 }  // namespace stillwatch::pipeline

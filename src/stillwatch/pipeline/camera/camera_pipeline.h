@@ -10,7 +10,9 @@
 #include "stillwatch/events/health.h"
 #include "stillwatch/events/track_events.h"
 #include "stillwatch/pipeline/camera/camera_locator.h"
+#include "stillwatch/pipeline/camera/camera_memory.h"
 #include "stillwatch/pipeline/camera/camera_setup.h"
+#include "stillwatch/pipeline/camera/resumption.h"
 #include "stillwatch/scene/classifier.h"
 
 namespace stillwatch::pipeline {
@@ -33,7 +35,7 @@ struct CameraView {
   std::shared_ptr<const image::Picture> picture;
   std::optional<SceneState> scene;
   std::optional<distill::LearningStatus> learning;
-  /// Tracks in view and in each zone now, briefly hidden ones too, and crossings since the start by line and direction.
+  /// Tracks in view and in each zone now, briefly hidden ones too, and all crossings so far by line and direction.
   int tracks = 0;
   std::map<std::string, int> zones;
   std::map<std::pair<std::string, std::string>, int64_t> crossings;
@@ -72,9 +74,33 @@ class CameraPipeline {
   /// Ends every track, as at the end of a file.
   Events finish() { return tracks_.finish(); }
 
+  /// Before the first look: goes on with the tracks, ids and counts of an earlier run, which may be none.
+  void resume(const CameraMemory& memory);
+  /// For a later run to resume from. It needs resume(), and fits the events that have been returned so far.
+  CameraMemory memory();
+  /// The events that end the tracks of a camera which is no longer there. They are taken out of its `memory`.
+  static Events retire(const std::string& name, CameraMemory& memory, double clock);
+
   const CameraView& view() const { return view_; }
 
  private:
+  /// What is carried from one run to the next.
+  struct Carried {
+    std::optional<Resumption> resumption;
+    ViewKeeper views;
+    int last_id = 0;
+    double began = 0;
+    /// Those of the earlier run, until this one has its own.
+    std::optional<events::Kind> status;
+    std::string scene;
+
+    /// Whether an event of the camera or the scene only repeats how the earlier run ended.
+    bool was_so_before(const events::Event& event);
+  };
+
+  void seed_tracks(const image::Frame& frame);
+  /// Returns the new tracks that stood there before the restart.
+  std::set<int> carry_on(const image::Frame& frame);
   void check_health(const image::Frame& frame);
   void set_status(events::Kind status);
   void read_scene(const image::Frame& frame);
@@ -87,6 +113,7 @@ class CameraPipeline {
   std::optional<events::Health> health_;
   events::TrackEvents tracks_;
   std::optional<scene::Classifier> classifier_;
+  std::optional<Carried> carried_;
   CameraSetup setup_;
   StageTimes* times_;
   CameraView view_;

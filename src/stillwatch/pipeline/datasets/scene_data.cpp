@@ -11,6 +11,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/limits.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/media/inputs.h"
 #include "stillwatch/media/reader.h"
 #include "stillwatch/nets/catalogue.h"
@@ -122,11 +123,6 @@ void read_frame_pairs(const std::string& path, scene::Method method, scene::Fram
 }
 
 }  // namespace
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
 
 bool is_split(const fs::path& data) { return fs::is_directory(data / "train") && fs::is_directory(data / "test"); }
 

@@ -32,6 +32,4 @@ std::vector<scene::Lesson> lessons_of(std::span<const LabelledFile> files, scene
 /// For a built-in name, an ONNX file, or "auto".
 std::vector<scene::BackboneSource> backbones_named(const std::string& name);
 
-std::string lower_case(std::string text);
-
 }  // namespace stillwatch::pipeline

@@ -82,6 +82,8 @@ Catalogue catalogue_of(const Json& file) {
                       .next_member = number_in(file.at("next_track"))};
   for (const Json& record : file.at("footage")) {
     catalogue.footage.push_back({record.at("input"), path_in(record.at("path")), record.at("key")});
+    if (record.contains("size"))
+      catalogue.footage.back().frame = {number_in(record["size"].at(0)), number_in(record["size"].at(1))};
   }
   for (const Json& record : file.at("groups")) {
     Group group{.id = number_in(record.at("id")), .edited = record.value("edited", false)};
@@ -129,7 +131,9 @@ std::string groups_text(const Catalogue& catalogue) {
   text += ",\n\"footage\":[";
   for (const Footage& footage : catalogue.footage) {
     text += &footage == &catalogue.footage.front() ? "\n " : ",\n ";
-    text += json_text(Json{{"input", footage.input}, {"path", json_of_path(footage.path)}, {"key", footage.key}});
+    Json record = {{"input", footage.input}, {"path", json_of_path(footage.path)}, {"key", footage.key}};
+    if (footage.frame.width > 0) record["size"] = {footage.frame.width, footage.frame.height};
+    text += json_text(record);
   }
   return text + "]}\n";
 }

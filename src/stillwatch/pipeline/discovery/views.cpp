@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <cmath>
 #include <format>
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/discover/describer.h"
 #include "stillwatch/discover/outline.h"
+#include "stillwatch/pipeline/damaged_files.h"
 
 namespace stillwatch::pipeline {
 namespace {
@@ -74,10 +76,22 @@ SeenTrack track_in(const TensorFile& file, int index) {
   return track;
 }
 
+std::string thumbnail_in(const TensorFile& file, int index) {
+  return {std::from_range, file.values<uint8_t>(key_of(index, "jpeg"))};
+}
+
+std::vector<SeenTrack> whole_tracks_in(const fs::path& path) {
+  const TensorFile file(path, kFormat);
+  std::vector<SeenTrack> tracks;
+  for (int index = 0; file.has(key_of(index, "number")); ++index)
+    tracks.emplace_back(track_in(file, index)).thumbnail = thumbnail_in(file, index);
+  return tracks;
+}
+
 }  // namespace
 
 ViewStore::ViewStore(fs::path folder) : folder_(std::move(folder)) {
-  if (!fs::is_directory(folder_)) return;
+  if (std::error_code unknown; !fs::is_directory(folder_, unknown)) return;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     const std::string name = entry.path().filename();
     int first = 0;
@@ -97,7 +111,7 @@ void ViewStore::write(int first_id, std::span<const SeenTrack* const> tracks) {
       add_track(file, static_cast<int>(i - start), *tracks[i]);
     }
     const int first = first_id + static_cast<int>(start);
-    file.write(files_[first] = folder_ / std::format("{:07}.views", first));
+    file.write(files_[first] = folder_ / std::format("{:07}.views", first), Readers::owner);
   }
 }
 
@@ -125,9 +139,34 @@ std::map<int, SeenTrack> ViewStore::read(std::vector<int> ids, const Progress& p
 std::string ViewStore::thumbnail(int id) {
   const auto& [first, path] = file_of(id);
   if (opened_.size() >= kMostOpen) opened_.clear();
-  const TensorFile& file = opened_.try_emplace(first, path, kFormat).first->second;
-  const std::vector<uint8_t> bytes = file.values<uint8_t>(key_of(id - first, "jpeg"));
-  return {bytes.begin(), bytes.end()};
+  return thumbnail_in(opened_.try_emplace(first, path, kFormat).first->second, id - first);
+}
+
+void ViewStore::change_thumbnails(const std::function<std::string(int, const std::string&)>& change) {
+  opened_.clear();
+  for (const auto& [first, path] : files_) {
+    TensorFileWriter file(kFormat);
+    bool changed = false;
+    int index = 0;
+    for (SeenTrack& track : whole_tracks_in(path)) {
+      const std::string before = std::exchange(track.thumbnail, change(first + index, track.thumbnail));
+      changed = changed || before != track.thumbnail;
+      add_track(file, index++, track);
+    }
+    if (changed) file.write(path, Readers::owner);
+  }
+}
+
+std::vector<std::pair<int, int>> ViewStore::set_aside_damaged(const Progress& progress) {
+  std::vector<std::pair<int, int>> lost;
+  for (const auto& [first, path] : files_) {
+    progress("checking the tracks", 0, 0);
+    load_or_set_aside(path, "Its tracks leave their groups; gather more, and name them.",
+                      [&] { whole_tracks_in(path); });
+    const auto next = files_.upper_bound(first);
+    if (!fs::exists(path)) lost.emplace_back(first, next != files_.end() ? next->first : INT_MAX);
+  }
+  return lost;
 }
 
 }  // namespace stillwatch::pipeline

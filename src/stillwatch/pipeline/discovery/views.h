@@ -11,8 +11,8 @@
 
 namespace stillwatch::pipeline {
 
-/// The views, descriptions and thumbnails of tracks, by their ids. Each file holds a run of ids and never changes, so
-/// reading needs no lock. It serves one thread at a time.
+/// The views, descriptions and thumbnails of tracks, by their ids. Each file holds a run of ids and is only ever
+/// replaced whole, so reading needs no lock. It serves one thread at a time.
 class ViewStore {
  public:
   explicit ViewStore(std::filesystem::path folder);
@@ -23,6 +23,10 @@ class ViewStore {
   std::map<int, discover::SeenTrack> read(std::vector<int> ids, const Progress& progress = no_progress) const;
   /// A JPEG file.
   std::string thumbnail(int id);
+  /// Stores what `change` makes of each id and its thumbnail.
+  void change_thumbnails(const std::function<std::string(int, const std::string&)>& change);
+  /// Reads every file whole, and sets aside those that are damaged. Returns the ranges of ids that are lost with them.
+  std::vector<std::pair<int, int>> set_aside_damaged(const Progress& progress);
 
  private:
   /// The first id and the path of the file that holds `id`.

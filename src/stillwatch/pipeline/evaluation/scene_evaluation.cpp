@@ -6,6 +6,7 @@
 #include <set>
 
 #include "stillwatch/core/error.h"
+#include "stillwatch/core/text.h"
 #include "stillwatch/pipeline/scene_job.h"
 
 namespace stillwatch::pipeline {

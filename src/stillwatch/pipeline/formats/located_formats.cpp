@@ -12,6 +12,7 @@
 #include "stillwatch/core/files.h"
 #include "stillwatch/core/json.h"
 #include "stillwatch/core/text.h"
+#include "stillwatch/detect/labels.h"
 #include "stillwatch/locate/selection.h"
 
 namespace stillwatch::pipeline {
@@ -27,17 +28,29 @@ std::string track_or(const Object& object, const char* none) {
   return object.track ? std::to_string(*object.track) : none;
 }
 
-/// Numbers classes from 1: the detector's labels, then "unnamed", then any others as they come.
+/// Numbers classes: COCO's by its own ids, or else the detector's from 1; then "unnamed", then any others as they come.
 class Classes {
  public:
-  explicit Classes(std::vector<std::string> labels) : names_(std::move(labels)) { number_of({}); }
+  explicit Classes(std::vector<std::string> labels) : names_(std::move(labels)) {
+    constexpr int kCocoIds = 91;
+    if (names_ == detect::usual_labels(0) || names_ == detect::usual_labels(kCocoIds)) {
+      names_ = detect::usual_labels(kCocoIds);
+      for (auto&& [id, name] : std::views::enumerate(names_)) {
+        if (name == detect::unnamed_label(static_cast<int>(id))) name.clear();
+      }
+    } else {
+      names_.emplace(names_.begin());
+    }
+    number_of({});
+  }
 
   size_t number_of(const std::optional<std::string>& label) {
     const std::string name = label.value_or(std::string(locate::kUnnamed));
-    const size_t index = std::ranges::find(names_, name) - names_.begin();
-    if (index == names_.size()) names_.push_back(name);
-    return index + 1;
+    const size_t id = std::ranges::find(names_, name) - names_.begin();
+    if (id == names_.size()) names_.push_back(name);
+    return id;
   }
+  /// By number. Those of numbers that are not used are empty.
   const std::vector<std::string>& names() const { return names_; }
 
  private:
@@ -116,8 +129,8 @@ class Coco final : public TextFormat {
     if (std::fseek(image_list_.get(), 0, SEEK_SET) != 0) out_.setstate(std::ios::failbit);
     for (int c = 0; (c = std::fgetc(image_list_.get())) != EOF;) out_.put(static_cast<char>(c));
     std::vector<std::string> categories;
-    for (const std::string& name : classes_.names()) {
-      categories.push_back(std::format(R"({{"id":{},"name":{}}})", categories.size() + 1, json_string(name)));
+    for (const auto& [id, name] : std::views::enumerate(classes_.names())) {
+      if (!name.empty()) categories.push_back(std::format(R"({{"id":{},"name":{}}})", id, json_string(name)));
     }
     std::print(out_, "],\n\"categories\":[{}]}}\n", join(categories, ","));
   }

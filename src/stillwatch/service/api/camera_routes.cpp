@@ -47,6 +47,7 @@ Response remove(Service& service, const Request& request) {
 Response picture(Service& service, const Request& request) {
   const auto side = static_cast<int>(request.number("size", 16, 8192).value_or(1280));
   const bool boxes = request.flag("boxes").value_or(false);
+  require_masks(service);
   const CameraState state = camera_of(service, request)->state();
   if (state.status == events::Kind::offline) throw http::Refusal(503, state.reason);
   return {

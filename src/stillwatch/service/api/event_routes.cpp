@@ -87,12 +87,13 @@ Response csv(const EventHistory& history, const Request& request) {
           .stream = next_part};
 }
 
-Response snapshot(const EventHistory& history, const Request& request) {
+Response snapshot(Service& service, const Request& request) {
   const double id = http::number_in(request.path.at("id")).value_or(0);
-  const std::optional<std::string> jpeg =
-      id > 0 && id < 1e15 ? history.snapshot(static_cast<int64_t>(id)) : std::nullopt;
-  if (!jpeg) throw http::Refusal(404, "there is no such snapshot");
-  return {200, "image/jpeg", *jpeg, {{"Cache-Control", "private, max-age=600"}}};
+  require_masks(service);
+  const StoredPrivacy privacy = service.site().stored_privacy();
+  const auto stored = id > 0 && id < 1e15 ? service.history().snapshot(static_cast<int64_t>(id)) : std::nullopt;
+  if (!stored) throw http::Refusal(404, "there is no such snapshot");
+  return {200, "image/jpeg", privacy.snapshot(stored->camera, stored->jpeg)};
 }
 
 Response counts(const EventHistory& history, const Request& request) {
@@ -128,7 +129,7 @@ void add_event_routes(http::Router& router, Service& service) {
   router.add("GET", "/api/events.csv", with(csv));
   router.add("GET", "/api/events/counts", with(counts));
   router.add("GET", "/api/events/facets", with(facets));
-  router.add("GET", "/api/events/{id}/snapshot.jpg", with(snapshot));
+  router.add("GET", "/api/events/{id}/snapshot.jpg", std::bind_front(snapshot, std::ref(service)));
 }
 
 }  // namespace stillwatch::service::api

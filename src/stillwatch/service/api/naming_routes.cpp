@@ -91,9 +91,17 @@ Response move(Naming& naming, const Request& request) {
   return edit(naming, [&](Catalogue& catalogue) { catalogue.move(track, into); });
 }
 
-Response thumbnail(Naming& naming, const Request& request) {
+Response thumbnail(Service& service, const Request& request) {
+  require_masks(service);
+  const StoredPrivacy privacy = service.site().stored_privacy();
+  FolderCache& cache = service.naming().cache();
   try {
-    return {200, "image/jpeg", naming.cache().thumbnail(id_in(request)), {{"Cache-Control", "private, max-age=600"}}};
+    const std::string jpeg = cache.thumbnail(id_in(request));
+    if (privacy.masks.empty()) return {200, "image/jpeg", jpeg};
+    const std::shared_ptr<const Catalogue> catalogue = cache.catalogue();
+    const discover::Member* track = catalogue->member(id_in(request));
+    if (track == nullptr) throw Error("it is in no group");
+    return {200, "image/jpeg", privacy.thumbnail(*track, catalogue->footage.at(track->footage), jpeg)};
   } catch (const Error&) {
     throw http::Refusal(404, "there is no such track");
   }
@@ -111,7 +119,7 @@ void add_naming_routes(http::Router& router, Service& service) {
   add("PUT", "/api/groups/{id}/name", name);
   add("POST", "/api/groups/{id}/merge", merge);
   add("POST", "/api/tracks/{id}/move", move);
-  add("GET", "/api/tracks/{id}/thumbnail.jpg", thumbnail);
+  router.add("GET", "/api/tracks/{id}/thumbnail.jpg", std::bind_front(thumbnail, std::ref(service)));
 }
 
 }  // namespace stillwatch::service::api

@@ -37,8 +37,8 @@ class Stream {
  private:
   std::string stored() {
     std::string part;
-    for (const EventHistory::Stored& event : service_->history().after(*sent_, 500)) {
-      sent_ = replayed_ = event.place.id;
+    for (const Announcement& event : service_->history().after(*sent_, 500)) {
+      sent_ = replayed_ = *event.id;
       part += message_of(sent_, event.record);
     }
     catching_up_ = !part.empty();

@@ -105,7 +105,7 @@ Response remove(LabellingSession& session, const Request& request) {
   return show(session, request);
 }
 
-Response picture(LabellingSession& session, const Request& request) {
+Response frame_picture(LabellingSession& session, const Request& request) {
   const auto side = static_cast<int>(request.number("size", 16, 8192).value_or(1280));
   const std::shared_ptr<const image::Picture> masked = session.picture(id_in(request));
   if (!masked) throw http::Refusal(404, "there is no such frame");
@@ -124,6 +124,7 @@ void add_teaching_routes(http::Router& router, Service& service) {
   const auto add = [&](const char* method, const std::string& path,
                        Response (*handler)(LabellingSession&, const Request&)) {
     router.add(method, "/api/cameras/{camera}/teaching" + path, [&service, handler](const Request& request) {
+      if (handler == frame_picture) require_masks(service);
       return handler(service.teaching().session_of(camera_of(service, request)->plan()->config.settings.name), request);
     });
   };
@@ -133,7 +134,7 @@ void add_teaching_routes(http::Router& router, Service& service) {
   add("POST", "/frames", label_present);
   add("PUT", "/frames/{id}", label);
   add("DELETE", "/frames/{id}", remove);
-  add("GET", "/frames/{id}/picture.jpg", picture);
+  add("GET", "/frames/{id}/picture.jpg", frame_picture);
   add("POST", "/train", act<&LabellingSession::train>);
   add("POST", "/switch", act<&LabellingSession::adopt_candidate>);
   add("POST", "/restore", act<&LabellingSession::restore>);

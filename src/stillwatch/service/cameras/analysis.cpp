@@ -2,12 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "stillwatch/service/cameras/view.h"
-
 namespace stillwatch::service {
 namespace {
 
-constexpr int kSnapshotSide = 640;
 /// A camera whose frames are always late still gets the detector this often, so that objects get labels under overload.
 constexpr double kMaxSecondsWithoutDetector = 5;
 
@@ -48,15 +45,9 @@ Moment Analysis::look(const image::Frame& frame, double clock, bool late) {
 Moment Analysis::lose(const std::string& reason, double clock) { return moment_of(pipeline_.lose(reason, clock)); }
 
 Moment Analysis::moment_of(std::vector<events::Event> events) {
-  std::vector<Object> subjects;
-  for (const events::Event& event : events) {
-    log_status(event);
-    if (event.object) subjects.push_back(*event.object);
-  }
-  const std::shared_ptr<const image::Picture>& picture = pipeline_.view().picture;
-  if (events.empty() || !picture) return {std::move(events)};
-  const auto timing = times_.measure("snapshot");
-  return {std::move(events), jpeg_of(*picture, plan_->config.layout, kSnapshotSide, subjects)};
+  for (const events::Event& event : events) log_status(event);
+  auto snapshots = snapshots_.choose(events, pipeline_.view(), plan_->config.layout, times_);
+  return {std::move(events), std::move(snapshots)};
 }
 
 }  // namespace stillwatch::service

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "stillwatch/service/cameras/camera_state.h"
-#include "stillwatch/service/store/event_store.h"
+#include "stillwatch/service/cameras/snapshots.h"
 
 namespace stillwatch::service {
 
@@ -19,6 +19,9 @@ class Analysis {
   /// The camera sends nothing.
   Moment lose(const std::string& reason, double clock);
 
+  void resume(const pipeline::CameraMemory& memory) { pipeline_.resume(memory); }
+  pipeline::CameraMemory memory() { return pipeline_.memory(); }
+
   CameraState state() const { return {pipeline_.view(), plan_}; }
   /// Any thread may read it.
   const StageTimes& times() const { return times_; }
@@ -30,6 +33,7 @@ class Analysis {
   StageTimes times_;
   std::shared_ptr<const DetectorShare::Seat> seat_;
   pipeline::CameraPipeline pipeline_;
+  Snapshots snapshots_;
   double last_permit_at_ = 0;
 };
 

@@ -11,6 +11,9 @@ namespace {
 constexpr double kLateSeconds = 0.2;
 /// One failed snapshot, or a connection that is back at once, is no outage.
 constexpr double kGraceSeconds = 1.5;
+/// How often a camera with no events stores its tracks: while they move, and while they do not.
+constexpr double kSecondsBetweenMemories = 1;
+constexpr double kMostSecondsUnremembered = 60;
 constexpr double kRateSeconds = 10;
 
 }  // namespace
@@ -23,6 +26,9 @@ Camera::Camera(std::shared_ptr<const CameraPlan> plan, Networks& networks, const
       state_(analysis_.state()) {}
 
 void Camera::start() {
+  analysis_.resume(recorder_.memory_of(plan()->config.settings.name));
+  const std::lock_guard lock(mutex_);
+  state_ = analysis_.state();
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
@@ -50,6 +56,7 @@ void Camera::run(const std::stop_token& stop) {
   media::ReadOptions read = settings.options.read;
   read.rates = {settings.options.tracking.looks};
   read.endless = true;
+  read.certificates = plan()->certificates;
   media::LiveFeed feed(settings.url.with_secrets(), read);
   const std::stop_callback wake(stop, [&] { feed.close(); });
   std::string failure;
@@ -64,6 +71,7 @@ void Camera::run(const std::stop_token& stop) {
     }
     publish(feed.status(), pace);
   }
+  record({}, true);
 }
 
 void Camera::step(media::LiveFeed& feed) {
@@ -82,8 +90,16 @@ void Camera::step(media::LiveFeed& feed) {
   arrivals_.clear();
 }
 
-void Camera::record(Moment moment) {
-  if (!moment.events.empty()) recorder_.add(std::move(moment));
+void Camera::record(Moment moment, bool is_last) {
+  const double waited = wall_seconds() - remembered_at_;
+  const bool is_needed = is_last || !moment.events.empty() || waited >= kMostSecondsUnremembered;
+  if (!is_needed && wall_seconds() < compare_at_) return;
+  compare_at_ = wall_seconds() + kSecondsBetweenMemories;
+  pipeline::CameraMemory memory = analysis_.memory();
+  if (!is_needed && memory.tracks == remembered_.tracks && memory.picture == remembered_.picture) return;
+  remembered_at_ = wall_seconds();
+  remembered_ = memory;
+  recorder_.add(plan()->config.settings.name, std::move(moment), std::move(memory));
 }
 
 void Camera::publish(const media::LiveFeed::Status& feed, const Pace& pace) {

@@ -17,6 +17,7 @@ class Camera {
   /// Checks the plan, and starts nothing yet.
   Camera(std::shared_ptr<const CameraPlan> plan, Networks& networks, const Governor& governor, Recorder& recorder);
 
+  /// It goes on from the recorder's memory of a camera of its name, which must have stopped.
   void start();
   /// Asks its threads to end, so that many cameras can do so side by side.
   void close() { thread_.request_stop(); }
@@ -31,7 +32,7 @@ class Camera {
  private:
   void run(const std::stop_token& stop);
   void step(media::LiveFeed& feed);
-  void record(Moment moment);
+  void record(Moment moment, bool is_last = false);
   void publish(const media::LiveFeed::Status& feed, const Pace& pace);
 
   const Governor& governor_;
@@ -41,6 +42,9 @@ class Camera {
   Analysis analysis_;
   std::deque<double> arrivals_;
   double delay_ = 0;
+  pipeline::CameraMemory remembered_;
+  double remembered_at_ = 0;
+  double compare_at_ = 0;
   std::optional<double> dropped_at_;
 
   mutable std::mutex mutex_;

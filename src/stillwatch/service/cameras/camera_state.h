@@ -18,6 +18,7 @@ struct CameraPlan {
   pipeline::CameraSetup setup;
   /// Where its own detector is kept.
   std::filesystem::path learned;
+  std::filesystem::path certificates;
 };
 
 /// What a camera shows at one moment, and how it keeps up. Show its picture only through view_of().

@@ -17,7 +17,7 @@ std::vector<FrameObserver::Look> new_looks(const Site& site, const FrameObserver
   std::vector<FrameObserver::Look> looks;
   const Counts before = std::exchange(counts, {});
   for (const std::shared_ptr<const Camera>& camera : site.cameras()) {
-    if (!wants(camera->plan()->config)) continue;
+    if (camera->plan()->config.layout.privacy_unknown || !wants(camera->plan()->config)) continue;
     CameraState state = camera->state();
     const auto known = before.find(camera);
     const bool first = known == before.end();

@@ -19,14 +19,17 @@ double headroom(std::optional<double> limit, std::optional<double> reading, doub
 
 }  // namespace
 
-void Governor::update(const Limits& limits, std::optional<double> celsius, std::optional<double> watts) {
+void Governor::update(const Limits& limits, std::optional<double> celsius, std::optional<double> watts,
+                      const std::string& thermometer) {
   const double to_heat = headroom(limits.max_temperature, celsius, kMarginCelsius);
   const double to_power = headroom(limits.max_watts, watts, kMarginOfWatts * limits.max_watts.value_or(0));
   const double room = std::min(to_heat, to_power);
   const std::lock_guard lock(mutex_);
   if (room < 1) {
     const bool hot = to_heat < to_power;
-    if (pace_.cause.empty()) spdlog::warn("slowing down at {:.1f} {}", hot ? *celsius : *watts, hot ? "°C" : "W");
+    if (pace_.cause.empty())
+      spdlog::warn("slowing down at {:.1f} {}", hot ? *celsius : *watts,
+                   hot ? "°C, by the thermometer " + thermometer : "W");
     pace_ = {std::max(pace_.share * (room < 0 ? 0.7 : 0.9), kSlowest), hot ? "temperature" : "power"};
   } else if (room > 2 && pace_.share < 1) {
     pace_.share += room > 10 ? 0.2 : 0.02;

@@ -21,7 +21,8 @@ class Governor {
   static constexpr double kSlowest = 0.05;
 
   /// Give it the readings about once a second. One that is missing changes nothing.
-  void update(const Limits& limits, std::optional<double> celsius, std::optional<double> watts);
+  void update(const Limits& limits, std::optional<double> celsius, std::optional<double> watts,
+              const std::string& thermometer = "");
   Pace pace() const;
 
  private:

@@ -28,6 +28,13 @@ nets::RuntimeOptions Networks::runtime() const {
   return runtime;
 }
 
+bool Networks::has_scene_model(const std::filesystem::path& file) {
+  const std::lock_guard lock(mutex_);
+  const auto known = scene_models_[file].lock();
+  std::error_code unknown;
+  return known && known->written == std::filesystem::last_write_time(file, unknown);
+}
+
 std::shared_ptr<const pipeline::SceneModel> Networks::scene_model(const std::filesystem::path& file) {
   const std::lock_guard lock(mutex_);
   const auto written = std::filesystem::last_write_time(file);

@@ -24,6 +24,8 @@ class Networks {
   int threads() const { return threads_; }
   /// The same object for as long as the file is unchanged. Models with one backbone share it.
   std::shared_ptr<const pipeline::SceneModel> scene_model(const std::filesystem::path& file);
+  /// Whether that is loaded already.
+  bool has_scene_model(const std::filesystem::path& file);
   /// For loading further networks.
   nets::RuntimeOptions runtime() const;
 

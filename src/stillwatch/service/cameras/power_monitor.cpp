@@ -12,14 +12,14 @@ PowerMonitor::PowerMonitor(const SensorConfig& sensors, const Limits& limits, Ne
   measure::find_sysfs_sensors(sensors.sysfs, found);
   measure::find_nvml_sensors(measure::MeterOptions().nvml_library, found);
   thermometers_ = std::move(found.thermometers);
-  readings_.celsius = hottest();
+  read_hottest();
   set_limits(limits);
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
 
 void PowerMonitor::check(const Limits& limits) const {
   require(!limits.max_temperature || !thermometers_.empty(),
-          "max_temperature is set, but there is no thermometer to read");
+          "max_temperature is set, but no thermometer of a processor can be read");
   require(!limits.max_watts || meter_.measures_energy(), "max_watts is set, but there is no power sensor to read. {}",
           join(meter_.notes(), " "));
 }
@@ -43,18 +43,23 @@ void PowerMonitor::run(const std::stop_token& stop) {
   while (!stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
     const measure::Meter::Mark now = meter_.mark();
     const measure::Usage usage = meter_.between(std::exchange(last, now), now);
-    readings_.celsius = hottest();
+    read_hottest();
     readings_.watts = usage.watts();
     if (usage.joules) readings_.joules = readings_.joules.value_or(0) + *usage.joules;
-    governor_.update(limits_, readings_.celsius, readings_.watts);
+    governor_.update(limits_, readings_.celsius, readings_.watts, readings_.thermometer);
     update_budget();
   }
 }
 
-std::optional<double> PowerMonitor::hottest() const {
-  std::optional<double> celsius;
-  for (const measure::Probe& read : thermometers_) celsius = std::max(celsius, read());
-  return celsius;
+void PowerMonitor::read_hottest() {
+  readings_.celsius.reset();
+  readings_.thermometer.clear();
+  for (const auto& [name, read] : thermometers_) {
+    const std::optional<double> celsius = read();
+    if (celsius <= readings_.celsius) continue;
+    readings_.celsius = celsius;
+    readings_.thermometer = name;
+  }
 }
 
 void PowerMonitor::update_budget() {

@@ -24,12 +24,12 @@ class PowerMonitor {
  private:
   void run(const std::stop_token& stop);
   void update_budget();
-  std::optional<double> hottest() const;
+  void read_hottest();
 
   Networks& networks_;
   measure::Meter meter_;
   /// Read directly, since the meter keeps only peaks, over ever longer stretches.
-  std::vector<measure::Probe> thermometers_;
+  std::vector<measure::Thermometer> thermometers_;
   Governor governor_;
   mutable std::mutex mutex_;
   Limits limits_;

@@ -8,6 +8,7 @@
 #include "stillwatch/pipeline/batch/shard.h"
 #include "stillwatch/service/cameras/camera.h"
 #include "stillwatch/service/config/overlay.h"
+#include "stillwatch/service/privacy/stored_pictures.h"
 
 namespace stillwatch::service {
 
@@ -16,12 +17,15 @@ namespace stillwatch::service {
 class Site {
  public:
   /// Starts this shard's cameras.
-  Site(const Config& file, pipeline::Shard shard, Networks& networks, const Governor& governor, Recorder& recorder);
+  Site(const Config& file, const Overlay& overlay, pipeline::Shard shard, Networks& networks, const Governor& governor,
+       Recorder& recorder);
   ~Site();
 
+  /// What is done about a damaged file in the data folder, and about the rules that then name what is lost.
+  enum class OnDamage { fail, go_on };
   /// Finds all that would keep a Site from starting, and gives the plans of this shard's cameras.
   static std::vector<std::shared_ptr<const CameraPlan>> plan(const Config& config, pipeline::Shard shard,
-                                                             Networks& networks);
+                                                             Networks& networks, OnDamage on_damage = OnDamage::fail);
 
   /// In the order of the configuration.
   std::vector<std::shared_ptr<const Camera>> cameras() const;
@@ -29,13 +33,18 @@ class Site {
   /// By name or id. Null if there is none.
   std::shared_ptr<const Camera> camera(const std::string& name) const;
 
-  void set_file(const Config& file);
+  StoredPrivacy stored_privacy() const;
+  bool is_privacy_unknown() const;
+
+  /// `accepted` is called once it can no longer fail, before any camera changes.
+  void set_file(const Config& file, const std::function<void()>& accepted);
   /// Changes the overlay and saves it. `edit` also gets the configuration now in force. Scene models whose files have
   /// changed are loaded again, so an edit that does nothing takes those up.
   void change(const std::function<void(Overlay&, const Config&)>& edit);
 
  private:
-  void apply(const Config& file, const Overlay& overlay, bool save);
+  void apply(const Config& file, Overlay overlay, bool edited, const std::function<void()>& accepted = [] {});
+  void retire_absent();
 
   pipeline::Shard shard_;
   Networks& networks_;
@@ -48,6 +57,7 @@ class Site {
 
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<Camera>> cameras_;
+  StoredPrivacy privacy_;
 };
 
 }  // namespace stillwatch::service

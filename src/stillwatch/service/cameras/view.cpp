@@ -13,6 +13,7 @@ cv::Mat view_of(const image::Picture& picture, const events::Layout& layout, int
   const Size size{std::max(cvRound(full.width * scale), 1), std::max(cvRound(full.height * scale), 1)};
   cv::Mat pixels = image::annotated(picture, objects, size);
   image::blank(pixels, layout.privacy);
+  if (layout.privacy_unknown) pixels.setTo(0);
   return pixels;
 }
 

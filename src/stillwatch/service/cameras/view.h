@@ -10,7 +10,7 @@
 namespace stillwatch::service {
 
 /// The picture as it may be stored or shown: 8-bit RGB whose longer side is at most `side`, the objects drawn on it,
-/// and the privacy masks black. No picture leaves the service by another way.
+/// and the privacy masks black. Stored pictures go through StoredPrivacy instead.
 cv::Mat view_of(const image::Picture& picture, const events::Layout& layout, int side,
                 const std::vector<Object>& objects = {});
 

@@ -10,21 +10,9 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/media/url.h"
-#include "stillwatch/service/config/section.h"
 #include "stillwatch/service/names.h"
 
 namespace stillwatch::service {
-namespace {
-
-void require_known(const RuleConfig& entry, const char* what, const std::vector<std::string>& used,
-                   const std::vector<std::string>& known) {
-  for (const std::string& name : used) {
-    require(std::ranges::contains(known, name), "{}the rule \"{}\" names the {} \"{}\", which does not exist{}",
-            entry.where, entry.rule.name, what, name, suggestion(name, known));
-  }
-}
-
-}  // namespace
 
 config::Fields site_fields(pipeline::LocateOptions& options) {
   return config::in_scopes(options.fields(), {config::Scope::site});
@@ -41,6 +29,14 @@ bool CameraSettings::operator==(const CameraSettings& other) const {
 
 std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera) {
   return data / "scenes" / (id_of(camera) + ".model");
+}
+
+std::filesystem::path teaching_folder(const std::filesystem::path& data, const std::string& camera) {
+  return data / "teaching" / id_of(camera);
+}
+
+std::filesystem::path learned_file(const std::filesystem::path& data, const std::string& camera) {
+  return data / "learned" / (id_of(camera) + ".student");
 }
 
 std::optional<Address> Address::parse(const std::string& text) {
@@ -94,44 +90,13 @@ pipeline::CameraSetup Config::setup_of(const CameraConfig& camera) const {
   return {.name = camera.settings.name,
           .layout = camera.layout,
           .rules = {std::from_range, rules | std::views::transform(&RuleConfig::rule)},
-          .scene_is_taught = std::filesystem::exists(taught_model(data, camera.settings.name))};
+          .scene_is_taught = scene_model_of(camera) != camera.scene_model};
 }
 
 std::filesystem::path Config::scene_model_of(const CameraConfig& camera) const {
   const std::filesystem::path taught = taught_model(data, camera.settings.name);
-  return std::filesystem::exists(taught) ? taught : camera.scene_model;
-}
-
-void Config::check_rules() const {
-  for (const RuleConfig& entry : rules) {
-    const events::Rule& rule = entry.rule;
-    std::vector<std::string> names;
-    std::vector<std::string> zones;
-    std::vector<std::string> lines;
-    std::vector<std::string> directions;
-    for (const CameraConfig& one : cameras) {
-      names.push_back(one.settings.name);
-      if (!rule.covers(one.settings.name)) continue;
-      for (const events::Zone& zone : one.layout.zones) zones.push_back(zone.name);
-      for (const events::Line& line : one.layout.lines) {
-        lines.push_back(line.name);
-        if (!rule.lines.empty() && !std::ranges::contains(rule.lines, line.name)) continue;
-        directions.append_range(line.directions);
-      }
-    }
-    require_known(entry, "camera", rule.cameras, names);
-    require_known(entry, "zone", rule.zones, zones);
-    require_known(entry, "line", rule.lines, lines);
-    require_known(entry, "direction", rule.directions, directions);
-  }
-}
-
-void Config::check_labels(const std::vector<std::string>& labels) const {
-  for (const RuleConfig& entry : rules) require_known(entry, "label", entry.rule.labels, labels);
-}
-
-void Config::check_states(const std::vector<std::string>& states) const {
-  for (const RuleConfig& entry : rules) require_known(entry, "state", entry.rule.states, states);
+  std::error_code unknown;
+  return std::filesystem::exists(taught, unknown) ? taught : camera.scene_model;
 }
 
 }  // namespace stillwatch::service

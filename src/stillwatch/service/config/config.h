@@ -107,7 +107,9 @@ struct WebhookConfig {
   std::string token;
   bool alarms_only = false;
   std::vector<events::Kind> kinds;
-  int retries = 5;
+  /// Without it, an event is tried until it is taken.
+  std::optional<int> retries;
+  std::filesystem::path ca_file;
 
   bool operator==(const WebhookConfig&) const = default;
 };
@@ -133,16 +135,14 @@ struct Config {
   pipeline::CameraSetup setup_of(const CameraConfig& camera) const;
   /// The model that was trained in the web page, or else the configured one. Empty if it has neither.
   std::filesystem::path scene_model_of(const CameraConfig& camera) const;
-  /// Throws if a rule names a camera, zone, line or direction that does not exist.
-  void check_rules() const;
-  /// Throws if a rule names a label that is not among these.
-  void check_labels(const std::vector<std::string>& labels) const;
-  /// Likewise for a scene state.
-  void check_states(const std::vector<std::string>& states) const;
 };
 
-/// The file of a camera's scene model that was trained in the web page.
+// Where a camera's files are in the data folder.
+/// Its scene model that was trained in the web page.
 std::filesystem::path taught_model(const std::filesystem::path& data, const std::string& camera);
+std::filesystem::path teaching_folder(const std::filesystem::path& data, const std::string& camera);
+/// Its own detector.
+std::filesystem::path learned_file(const std::filesystem::path& data, const std::string& camera);
 
 enum class ReadFor {
   serving,

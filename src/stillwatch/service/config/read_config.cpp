@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "stillwatch/service/config/camera_keys.h"
@@ -58,7 +59,8 @@ WebhookConfig read_webhook(const Section& section) {
   WebhookConfig hook{*url, section.secret("token").value_or("")};
   hook.alarms_only = section.flag("alarms_only").value_or(hook.alarms_only);
   hook.kinds = kinds_of(section);
-  hook.retries = section.whole_number("retries", 0, 20).value_or(hook.retries);
+  hook.retries = section.whole_number("retries", 0, 20);
+  hook.ca_file = section.existing_path("ca_file");
   return hook;
 }
 
@@ -80,6 +82,14 @@ RuleConfig read_rule(const Section& section) {
   if (rule.dwell > 0 && (section.has("line") || section.has("direction") || section.has("state"))) {
     section.fail("dwell", "is time in a zone or in view, so it cannot go with a line or a state");
   }
+  // Of several kinds, one that can meet the conditions is enough.
+  const std::vector<events::Kind> kinds = rule.awaited_kinds();
+  if (std::ranges::none_of(kinds, [&](events::Kind kind) { return rule.condition_lacked_by(kind).empty(); })) {
+    section.fail(std::string(rule.condition_lacked_by(kinds.front())),
+                 std::format("does not apply to \"{}\" events, so the rule can never fire", name_of(kinds.front())));
+  }
+  if (kinds == std::vector{events::Kind::lingered} && rule.dwell <= 0)
+    section.fail("events", "is \"lingered\", which needs a \"dwell\"");
   return {rule, section.where()};
 }
 
@@ -113,7 +123,7 @@ Config read_config(const std::filesystem::path& file, ReadFor purpose) {
   config.sensors.smart_power = top.text("smart_power").value_or("");
   config.mqtt = read_mqtt(top);
   for (const Section& hook : top.tables("webhook", {"url", "url_env", "url_file", "token", "token_env", "token_file",
-                                                    "alarms_only", "events", "retries"})) {
+                                                    "alarms_only", "events", "retries", "ca_file"})) {
     config.webhooks.push_back(read_webhook(hook));
   }
   return config;

@@ -41,7 +41,9 @@ std::shared_ptr<const pipeline::SceneModel> load_scene(const std::filesystem::pa
 pipeline::LocateOptions options_of_camera(const std::filesystem::path& file, const std::string& camera,
                                           const pipeline::GivenOptions& given, const pipeline::LocateJob& job) {
   const Config written = read_config(file, ReadFor::counting);
-  Config site = Overlay::load(written.data).on_top_of(written);
+  Overlay overlay = Overlay::load(written.data);
+  overlay.follow_cameras(written);
+  Config site = overlay.on_top_of(written);
   CameraConfig chosen = choose_camera(site, file.string(), camera, job.inputs.front());
 
   pipeline::LocateOptions options = given.values;

@@ -9,6 +9,7 @@
 #include <format>
 #include <sstream>
 
+#include "stillwatch/core/text.h"
 #include "stillwatch/nets/store/checksum.h"
 
 namespace stillwatch::service::http {
@@ -16,14 +17,9 @@ namespace {
 
 constexpr const char* kCookieRules = "Path=/; HttpOnly; SameSite=Strict";
 
-std::string lower(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
-}
-
 std::string host_in(const std::string& authority) {
   const std::optional<Address> address = Address::parse(authority);
-  return address ? lower(address->host) : "";
+  return address ? lower_case(address->host) : "";
 }
 
 /// An IP address is a safe Host, since DNS rebinding needs a name.
@@ -49,18 +45,19 @@ Guard::Guard(const HttpConfig& config)
   std::erase(listed_hosts_, "");
   std::array<char, 256> machine{};
   gethostname(machine.data(), machine.size() - 1);
-  own_names_ = {"localhost", lower(config.listen.host), lower(machine.data()), lower(machine.data()) + ".local"};
+  own_names_ = {"localhost", lower_case(config.listen.host), lower_case(machine.data()),
+                lower_case(machine.data()) + ".local"};
 }
 
 bool Guard::is_listed(const std::string& host) const { return std::ranges::contains(listed_hosts_, host); }
 
 void Guard::check_site(const Request& request) const {
-  const std::string authority = lower(request.header("host"));
+  const std::string authority = lower_case(request.header("host"));
   const std::string host = host_in(authority);
   if (!authority.empty() && !is_address(host) && !is_listed(host) && !std::ranges::contains(own_names_, host)) {
     throw Refusal(403, "this service does not go by that name; add it to \"hosts\" in the configuration");
   }
-  const std::string origin = lower(request.header("origin"));
+  const std::string origin = lower_case(request.header("origin"));
   // A proxy in front may rewrite the Host, but not the Origin.
   const bool own_origin = origin.empty() || origin == "http://" + authority || origin == "https://" + authority ||
                           std::ranges::any_of(listed_hosts_, [&](const std::string& name) {
@@ -75,7 +72,7 @@ void Guard::check_site(const Request& request) const {
 void Guard::check_token(const Request& request) const {
   if (token_.empty()) return;
   const std::string authorization = request.header("authorization");
-  if (lower(authorization).starts_with("bearer ") && is_secret(authorization.substr(7), token_)) return;
+  if (lower_case(authorization).starts_with("bearer ") && is_secret(authorization.substr(7), token_)) return;
   std::istringstream cookies(request.header("cookie"));
   for (std::string cookie; std::getline(cookies >> std::ws, cookie, ';');) {
     if (is_secret(cookie, std::format("{}={}", cookie_name_, cookie_value_))) return;

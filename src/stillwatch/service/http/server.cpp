@@ -1,16 +1,27 @@
 #include "stillwatch/service/http/server.h"
 
 #include <format>
+#include <string>
 
-// The default of 5 makes a browser that opens several connections at once wait a second for some.
-#define CPPHTTPLIB_LISTEN_BACKLOG 128
+// The library percent-decodes the values of headers, which would spoil a token. Its parser finds this function first.
+namespace httplib::detail {
+inline std::string decode_path_component(std::string value) { return value; }
+}  // namespace httplib::detail
+
+// The default of 5 makes a client wait a second whenever several connect at once.
+#define CPPHTTPLIB_LISTEN_BACKLOG 1024
+// How often each idle connection wakes, to see whether the server has stopped.
+#define CPPHTTPLIB_KEEPALIVE_TIMEOUT_CHECK_INTERVAL_USECOND 100000
 #include <httplib.h>
 #include <spdlog/spdlog.h>
 
 #include <atomic>
+#include <list>
+#include <semaphore>
 #include <thread>
 
 #include "stillwatch/core/files.h"
+#include "stillwatch/core/text.h"
 
 namespace stillwatch::service::http {
 namespace {
@@ -22,9 +33,7 @@ Request request_of(const httplib::Request& raw) {
     request.segments.push_back(httplib::decode_uri_component(segment));
   }
   for (const auto& [name, value] : raw.headers) {
-    std::string key = name;
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
-    request.headers.emplace(key, value);
+    request.headers.emplace(lower_case(name), value);
   }
   return request;
 }
@@ -45,12 +54,42 @@ Response response_or_error(const Action& action) {
   }
 }
 
+/// A thread for each connection, since a client that is slow or idle holds its thread. In the library's own pool, a
+/// request would wait behind such clients.
+class Connections final : public httplib::TaskQueue {
+ public:
+  bool enqueue(std::function<void()> serve) override {
+    std::erase_if(open_, [](const Connection& one) { return one.ended.load(); });
+    if (open_.size() >= kMaxConnections) return false;
+    Connection& added = open_.emplace_back();
+    try {
+      added.thread = std::jthread([&added, serve = std::move(serve)] {
+        serve();
+        added.ended = true;
+      });
+    } catch (const std::system_error&) {
+      added.ended = true;
+      return false;
+    }
+    return true;
+  }
+
+  void shutdown() override { open_.clear(); }
+
+ private:
+  struct Connection {
+    std::atomic<bool> ended = false;
+    std::jthread thread;
+  };
+  std::list<Connection> open_;
+};
+
 }  // namespace
 
 class Server::State {
  public:
   explicit State(Address wanted) : address(std::move(wanted)) {
-    server_.new_task_queue = [] { return new httplib::ThreadPool(size_t{2} * kMaxStreams); };
+    server_.new_task_queue = [] { return new Connections; };
     // The library's SO_REUSEPORT would let a second service share the port unnoticed.
     server_.set_socket_options([](socket_t socket) {
       const int on = 1;
@@ -74,7 +113,10 @@ class Server::State {
              Request request = request_of(raw);
              guard.check_site(request);
              const Router::Route& route = router.route_of(request);
-             if (route.access == Access::with_token) guard.check_token(request);
+             if (route.access == Access::open) return route.handler(request);
+             guard.check_token(request);
+             turns_.acquire();
+             const std::unique_ptr<Turns, decltype([](Turns* turns) { turns->release(); })> turn(&turns_);
              return route.handler(request);
            }),
            out);
@@ -106,6 +148,7 @@ class Server::State {
   Address address;
 
  private:
+  using Turns = std::counting_semaphore<>;
   static constexpr size_t kMaxPathBytes = 1024;
 
   void send(Response response, httplib::Response& out) {
@@ -139,6 +182,8 @@ class Server::State {
 
   httplib::Server server_;
   std::atomic<int> streams_ = 0;
+  /// Bounds the memory of handlers that run at once. /healthz needs no turn.
+  Turns turns_{24};
   std::jthread thread_;
 };
 

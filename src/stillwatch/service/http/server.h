@@ -8,8 +8,9 @@
 namespace stillwatch::service::http {
 
 inline constexpr size_t kMaxBodyBytes = 256 << 10;
-/// Each open stream keeps a thread, and as many again are left for other requests.
 inline constexpr int kMaxStreams = 24;
+/// It leaves the cameras and the store some of the usual 1024 file descriptors.
+inline constexpr size_t kMaxConnections = 768;
 
 class Server {
  public:

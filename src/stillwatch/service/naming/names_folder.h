@@ -10,10 +10,11 @@ std::filesystem::path names_folder(const Config& config);
 /// The networks' settings, with that folder if it is there.
 pipeline::LocateOptions networks_with_names(const Config& config);
 
-/// The same, after making the folder, so that the first name takes effect without a restart.
+/// The same, after making the folder, so that the first name takes effect without a restart. What is damaged in the
+/// data folder's own is set aside.
 pipeline::LocateOptions networks_ready_for_names(const Config& config);
 
-/// Whether objects may get labels besides the detector's.
-bool uses_names(const Config& config);
+/// The labels that objects may get besides the detector's. None if the folder cannot be read.
+std::vector<std::string> names_in_use(const Config& config);
 
 }  // namespace stillwatch::service

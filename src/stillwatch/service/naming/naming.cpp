@@ -1,5 +1,7 @@
 #include "stillwatch/service/naming/naming.h"
 
+#include <unistd.h>
+
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/pipeline/discovery_footage.h"
@@ -19,8 +21,9 @@ Naming::Naming(const Config& config, const Site& site, nets::RuntimeOptions runt
     : folder_(names_folder(config)),
       cache_(folder_),
       switch_file_(config.data / "gather-tracks"),
-      gathering_(std::filesystem::exists(switch_file_)),
+      gathering_(access(switch_file_.c_str(), F_OK) == 0),
       runtime_(std::move(runtime)),
+      is_checked_(!config.networks.names.empty()),
       observer_(
           site, [this](const CameraConfig& /*camera*/) { return is_gathering(); },
           std::bind_front(&Naming::round, this)) {}
@@ -46,6 +49,8 @@ void Naming::set_problem(std::string problem) {
 }
 
 void Naming::round(const std::vector<FrameObserver::Look>& looks, const Progress& progress) {
+  // Here and not at the start, since it reads every view.
+  if (!std::exchange(is_checked_, true)) folder_.set_aside_damaged(progress);
   if (!gathering_) retry_at_ = 0;
   if ((looks.empty() && runs_.empty()) || wall_seconds() < retry_at_) return;
   try {
@@ -77,7 +82,8 @@ void Naming::round(const std::vector<FrameObserver::Look>& looks, const Progress
 void Naming::gather(const std::vector<FrameObserver::Look>& looks) {
   for (const FrameObserver::Look& look : looks) {
     const std::string& camera = look.state.plan->config.settings.name;
-    if (look.first && runs_.contains(camera)) {
+    const Size size = look.state.located.size;
+    if (runs_.contains(camera) && (look.first || runs_.at(camera).footage.frame != size)) {
       keep(runs_.at(camera).footage, runs_.at(camera).gatherer.finish());
       runs_.erase(camera);
     }
@@ -85,6 +91,7 @@ void Naming::gather(const std::vector<FrameObserver::Look>& looks) {
       runs_.emplace(camera, Run{discover::Gatherer(*describer_), pipeline::footage_of_camera(camera)});
     }
     Run& run = runs_.at(camera);
+    run.footage.frame = size;
     keep(run.footage, run.gatherer.add(look.state.located, *look.frame.picture));
   }
 }

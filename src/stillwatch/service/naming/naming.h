@@ -53,6 +53,7 @@ class Naming {
   std::map<std::string, Run> runs_;
   std::vector<pipeline::Gathered> unsaved_;
   std::optional<int> tracks_;
+  bool is_checked_;
   double save_at_ = 0;
   double retry_at_ = 0;
   FrameObserver observer_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -23,12 +25,16 @@ class Broker {
   bool work(double seconds);
   bool connected() const { return connected_; }
   /// Whether it is connected and the broker keeps up. Publishing regardless would fill the memory.
-  bool ready() const { return connected_ && unconfirmed_ < 100; }
+  bool ready() const { return connected_ && published_ - acknowledged_ < 100; }
+  /// Messages so far. A broker acknowledges them in order.
+  int64_t published() const { return published_; }
+  int64_t acknowledged() const { return acknowledged_; }
   /// With QoS 1: delivered at least once.
   void publish(const std::string& topic, std::string_view payload, bool retained);
 
  private:
   void secure();
+  int connect();
   void fail(const std::string& cause);
 
   MqttConfig config_;
@@ -37,7 +43,11 @@ class Broker {
   bool connected_ = false;
   bool connecting_ = false;
   bool reported_ = false;
-  int unconfirmed_ = 0;
+  int64_t published_ = 0;
+  int64_t acknowledged_ = 0;
+  /// Those of the broker's addresses that are yet to be tried.
+  std::deque<std::string> addresses_;
+  std::set<std::string> causes_;  ///< Why the others failed.
   std::string refusal_;
   /// When the current connection attempt times out, or else when the next may start.
   double deadline_ = 0;

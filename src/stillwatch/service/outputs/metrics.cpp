@@ -77,19 +77,24 @@ std::string metrics_text(const ServiceStatus& service, const std::vector<CameraS
   metrics.add("cpu_seconds_total", "CPU time of the whole service", service.cpu_seconds);
   metrics.add("pace", "The share of its looks that the limits of temperature and power leave a camera",
               service.pace.share);
-  metrics.add("temperature_celsius", "The hottest thermometer", service.readings.celsius);
+  metrics.add("temperature_celsius", "The hottest processor", service.readings.celsius);
   metrics.add("power_watts", "Power", service.readings.watts, {{"covers", service.readings.covers}});
   metrics.add("energy_joules_total", "Energy", service.readings.joules, {{"covers", service.readings.covers}});
   metrics.add("store_writable", "0 while events cannot be stored", service.store.problem.empty() ? 1 : 0);
   metrics.add("unstored_events_total", "Events that were announced but could not be stored", service.store.unstored);
+  metrics.add("damaged_files", "Files that have been set aside in the data folder", service.set_aside.size());
   if (service.mqtt) {
     metrics.add("mqtt_connected", "1 while the broker is connected", service.mqtt->connected ? 1 : 0);
-    metrics.add("mqtt_lost_total", "Events that the broker was away too long for", service.mqtt->lost);
+    metrics.add("mqtt_lost_total", "Unstored events that the broker was away too long for", service.mqtt->lost);
+    metrics.add("mqtt_behind_seconds", "How long events have been waiting for the broker",
+                service.mqtt->seconds_behind);
   }
   for (size_t i = 0; i < service.webhooks.size(); ++i) {
     const Labels labels = {{"webhook", std::to_string(i + 1)}, {"host", service.webhooks[i].host}};
     metrics.add("webhook_delivered_total", "Events that a webhook took", service.webhooks[i].delivered, labels);
     metrics.add("webhook_lost_total", "Events that a webhook never got", service.webhooks[i].lost, labels);
+    metrics.add("webhook_behind_seconds", "How long events have been waiting for a webhook",
+                service.webhooks[i].seconds_behind, labels);
   }
   return metrics.text();
 }

@@ -16,14 +16,12 @@ constexpr double kStateSeconds = 0.25;
 
 }  // namespace
 
-Mqtt::Mqtt(MqttConfig config, pipeline::Shard shard, const Site& site, const Feed& feed, Feed::Place start,
-           const EventHistory& history)
+Mqtt::Mqtt(MqttConfig config, pipeline::Shard shard, const Site& site, Outbox& outbox, const EventHistory& history)
     : config_(std::move(config)),
       status_topic_(config_.topic + (shard.count == 1 ? "/status" : std::format("/status-{}", shard.index))),
       site_(site),
-      feed_(feed),
       history_(history),
-      place_(start),
+      events_(outbox, kName, "the MQTT broker"),
       broker_(config_, status_topic_),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
@@ -32,7 +30,10 @@ void Mqtt::run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     if (broker_.work(kEventSeconds)) {
       // The broker may have forgotten everything.
-      for (auto& [id, retained] : retained_) retained = {.discovery = retained.discovery};
+      for (auto& [id, retained] : retained_) {
+        retained.plan.reset();
+        retained.state.clear();
+      }
       states_due = 0;
     }
     connected_ = broker_.connected();
@@ -41,11 +42,16 @@ void Mqtt::run(const std::stop_token& stop) {
         states_due = wall_seconds() + kStateSeconds;
         publish_cameras();
       }
-      while (const auto event = broker_.ready() ? feed_.next(place_) : nullptr) publish_event(*event);
+      while (const auto entry = broker_.ready() ? events_.next(0) : std::nullopt) {
+        publish_event(entry->event);
+        in_flight_.emplace_back(broker_.published(), entry->after);
+      }
     } catch (const std::exception& error) {
       spdlog::warn("MQTT: {}", error.what());
     }
-    lost_ += std::exchange(place_.missed, 0);
+    for (; !in_flight_.empty() && in_flight_.front().first <= broker_.acknowledged(); in_flight_.pop_front())
+      events_.confirm(in_flight_.front().second, true);
+    events_.log_progress();
   }
 }
 
@@ -73,6 +79,12 @@ void Mqtt::publish_camera(const CameraState& camera, Retained& retained) {
     if (payload != retained.discovery || retained.state.empty()) broker_.publish(topics.discovery, payload, true);
     retained.discovery = payload;
   }
+  // The broker holds a picture from before.
+  const events::Layout& layout = camera.plan->config.layout;
+  if (std::tie(retained.privacy, retained.privacy_unknown) != std::tie(layout.privacy, layout.privacy_unknown)) {
+    std::tie(retained.privacy, retained.privacy_unknown) = std::tie(layout.privacy, layout.privacy_unknown);
+    broker_.publish(topics.snapshot, "", true);
+  }
   const std::string state = state_payload(camera);
   if (std::exchange(retained.state, state) != state) broker_.publish(topics.state, state, true);
 }
@@ -81,9 +93,16 @@ void Mqtt::publish_event(const Announcement& event) {
   const Topics topics(config_, id_of(event.camera));
   broker_.publish(topics.event, event.record, false);
   // The snapshot goes first, so that an automation triggered by the alarm finds it.
-  if (event.id && (event.alarm || event.kind == events::Kind::appeared) && retained_.contains(id_of(event.camera))) {
-    if (const std::optional<std::string> jpeg = history_.snapshot(*event.id))
-      broker_.publish(topics.snapshot, *jpeg, true);
+  try {
+    const bool has_picture =
+        event.id && (event.alarm || event.kind == events::Kind::appeared) && retained_.contains(id_of(event.camera));
+    if (const std::optional<EventHistory::Snapshot> stored =
+            has_picture ? history_.snapshot(*event.id) : std::nullopt) {
+      if (const StoredPrivacy privacy = site_.stored_privacy(); !privacy.unknown)
+        broker_.publish(topics.snapshot, privacy.snapshot(stored->camera, stored->jpeg), true);
+    }
+  } catch (const std::exception& error) {
+    spdlog::warn("MQTT: an event goes without its picture: {}", error.what());
   }
   if (!event.alarm) return;
   Json alarm = Json::parse(event.record);

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <filesystem>
+#include <mutex>
 #include <string>
-#include <string_view>
+#include <vector>
 
 namespace stillwatch::service {
 
-/// The folder that a service keeps its events and settings in. It is made for its owner alone, and serves one service
-/// at a time.
+/// The damaged files that have been set aside in a data folder, in order.
+std::vector<std::filesystem::path> set_aside_in(const std::filesystem::path& data);
+
+/// The folder that a service keeps its events and settings in. Its pictures and secrets are for its owner alone. It
+/// serves one service at a time. One that cannot be made or written is no error here: only storing then fails.
 class DataFolder {
  public:
   explicit DataFolder(std::filesystem::path path);
@@ -16,16 +20,18 @@ class DataFolder {
   DataFolder& operator=(const DataFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path token_file() const { return path_ / "token"; }
-  /// The token in token_file(), which is made if need be.
+  std::filesystem::path events_file() const { return path_ / "events.sqlite"; }
+  /// The token in the file "token", which is made if need be.
   std::string token() const;
+  /// set_aside_in() it, as of a few seconds ago. Any thread may ask.
+  std::vector<std::filesystem::path> set_aside() const;
 
  private:
   std::filesystem::path path_;
   int lock_ = -1;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::filesystem::path> set_aside_;
+  mutable double list_again_at_ = 0;
 };
-
-/// Like write_file(), for a file that only its owner may read.
-void write_private_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace stillwatch::service

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "stillwatch/service/store/event_store.h"
+#include "stillwatch/service/store/announcement.h"
 
 namespace stillwatch::service {
 

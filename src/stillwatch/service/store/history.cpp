@@ -10,6 +10,8 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/text.h"
+#include "stillwatch/service/store/memory_parts.h"
+#include "stillwatch/service/store/schema.h"
 #include "stillwatch/service/store/store_reader.h"
 
 namespace stillwatch::service {
@@ -19,6 +21,7 @@ using Cursor = EventHistory::Cursor;
 using Series = StoreReader::Series;
 using Stored = EventHistory::Stored;
 
+constexpr const char* kEventsWithSeries = "events CROSS JOIN series ON series.id = events.series";
 constexpr size_t kMostIdle = 4;
 /// The cost of one seek in an index, in entries read in order.
 constexpr size_t kStepsInASeek = 20;
@@ -69,42 +72,22 @@ struct PageSearch {
   }
 };
 
-}  // namespace
-
-EventHistory::EventHistory(std::filesystem::path file) : file_(std::move(file)) {}
-EventHistory::~EventHistory() = default;
-
-std::shared_ptr<StoreReader> EventHistory::borrow() const {
-  std::unique_ptr<StoreReader> reader;
-  if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-    reader = std::move(idle_.back());
-    idle_.pop_back();
-  }
-  if (!reader) reader = std::make_unique<StoreReader>(file_);
-  return {reader.release(), [this](StoreReader* returned) {
-            std::unique_ptr<StoreReader> owned(returned);
-            const std::lock_guard lock(mutex_);
-            if (idle_.size() < kMostIdle) idle_.push_back(std::move(owned));
-          }};
-}
-
-std::vector<Stored> EventHistory::page(const EventFilter& filter, std::optional<Cursor> before, int limit) const {
-  const std::shared_ptr<StoreReader> reader = borrow();
-  const SQLite::Transaction one_view(reader->database());
+std::vector<Stored> read_page(StoreReader& reader, const EventFilter& filter, std::optional<Cursor> before, int limit) {
   Cursor end{milliseconds(filter.until), 0};
   if (before && before->milliseconds < end.milliseconds) end = *before;
-  const PageSearch search{reader->database(), ids_of(reader->series(filter)), milliseconds(filter.since), end,
+  const PageSearch search{reader.database(), ids_of(reader.series(filter)), milliseconds(filter.since), end,
                           static_cast<size_t>(limit)};
   if (search.series.empty()) return {};
 
   // Scanning by time is quicker unless matching events are rare. It is abandoned once it has taken as long as seeking
   // by series would, so the cost at most doubles.
   const size_t steps = kStepsInASeek * (search.series.size() + search.limit);
-  const bool promising = search.limit * reader->series_count() / search.series.size() < steps;
+  const bool promising = search.limit * reader.series_count() / search.series.size() < steps;
   std::optional<std::vector<Cursor>> places = promising ? search.through_time(steps) : std::nullopt;
   if (!places) places = search.through_series();
 
-  SQLite::Statement record(reader->database(), "SELECT record FROM events WHERE id = ?");
+  SQLite::Statement record(reader.database(),
+                           std::format("SELECT {} FROM {} WHERE events.id = ?", kRecordColumn, kEventsWithSeries));
   std::vector<Stored> stored;
   for (const Cursor& place : *places) {
     record.bind(1, place.id);
@@ -115,32 +98,10 @@ std::vector<Stored> EventHistory::page(const EventFilter& filter, std::optional<
   return stored;
 }
 
-std::vector<Stored> EventHistory::after(int64_t id, int limit) const {
-  const std::shared_ptr<StoreReader> reader = borrow();
-  SQLite::Statement row(
-      reader->database(),
-      std::format("SELECT milliseconds, id, record FROM events WHERE id > {} ORDER BY id LIMIT {}", id, limit));
-  std::vector<Stored> stored;
-  while (row.executeStep()) {
-    stored.push_back({{row.getColumn(0).getInt64(), row.getColumn(1).getInt64()}, row.getColumn(2).getString()});
-  }
-  return stored;
-}
-
-std::optional<std::string> EventHistory::snapshot(int64_t event) const {
-  const std::shared_ptr<StoreReader> reader = borrow();
-  SQLite::Statement row(reader->database(),
-                        "SELECT jpeg FROM snapshots WHERE id = (SELECT snapshot FROM events WHERE id = ?)");
-  row.bind(1, event);
-  return row.executeStep() ? std::optional(row.getColumn(0).getString()) : std::nullopt;
-}
-
-std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter, double interval, size_t limit,
-                                                      const std::vector<std::string>& by) const {
-  const std::shared_ptr<StoreReader> reader = borrow();
-  const SQLite::Transaction one_view(reader->database());
+std::vector<EventHistory::Count> read_counts(StoreReader& reader, const EventFilter& filter, double interval,
+                                             size_t limit, const std::vector<std::string>& by) {
   std::map<std::vector<std::string>, std::vector<int64_t>> groups;
-  for (const Series* series : reader->series(filter)) {
+  for (const Series* series : reader.series(filter)) {
     std::vector<std::string> facets = series->facets;
     for (size_t i = 0; i < kFacets.size(); ++i) {
       if (!std::ranges::contains(by, kFacets[i])) facets[i].clear();
@@ -151,8 +112,8 @@ std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter,
   // One range of the index for each series and interval, where GROUP BY would sort every event.
   const std::string range =
       "FROM events INDEXED BY in_order WHERE series = ?1 AND milliseconds >= ?2 AND milliseconds < ?3";
-  SQLite::Statement first(reader->database(), "SELECT min(milliseconds) " + range);
-  SQLite::Statement total(reader->database(), "SELECT count(*), count(dwell), total(dwell) " + range);
+  SQLite::Statement first(reader.database(), "SELECT min(milliseconds) " + range);
+  SQLite::Statement total(reader.database(), "SELECT count(*), count(dwell), total(dwell) " + range);
   const auto run = [](SQLite::Statement& statement, int64_t series, int64_t from, int64_t to) {
     statement.reset();
     SQLite::bind(statement, series, from, to);
@@ -167,7 +128,7 @@ std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter,
     int64_t dwells = 0;
     double seconds = 0;
   };
-  std::vector<Count> counts;
+  std::vector<EventHistory::Count> counts;
   for (const auto& [facets, members] : groups) {
     std::map<int64_t, Sum> sums;
     for (const int64_t series : members) {
@@ -190,16 +151,14 @@ std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter,
                         sum.dwells > 0 ? std::optional(sum.seconds / static_cast<double>(sum.dwells)) : std::nullopt});
     }
   }
-  std::ranges::stable_sort(counts, {}, &Count::start);
+  std::ranges::stable_sort(counts, {}, &EventHistory::Count::start);
   return counts;
 }
 
-std::map<std::string, std::vector<std::string>> EventHistory::facets() const {
-  const std::shared_ptr<StoreReader> reader = borrow();
-  const SQLite::Transaction one_view(reader->database());
-  SQLite::Statement any(reader->database(), "SELECT 1 FROM events WHERE series = ? LIMIT 1");
+std::map<std::string, std::vector<std::string>> read_facets(StoreReader& reader) {
+  SQLite::Statement any(reader.database(), "SELECT 1 FROM events WHERE series = ? LIMIT 1");
   std::vector<std::set<std::string_view>> found(kFacets.size());
-  for (const Series* series : reader->series({})) {
+  for (const Series* series : reader.series({})) {
     // Retention may have emptied it, which is worth finding out only if it has a new value.
     bool adds = false;
     for (size_t i = 0; i < found.size(); ++i) adds = adds || !found[i].contains(series->facets[i]);
@@ -215,6 +174,102 @@ std::map<std::string, std::vector<std::string>> EventHistory::facets() const {
     values[kFacets[i]] = {found[i].begin(), found[i].end()};
   }
   return values;
+}
+
+}  // namespace
+
+EventHistory::EventHistory(std::filesystem::path file) : file_(std::move(file)) {}
+EventHistory::~EventHistory() = default;
+
+template <class Query>
+auto EventHistory::read(const Query& query) const {
+  std::unique_lock lock(mutex_);
+  const int generation = generation_;
+  std::unique_ptr<StoreReader> reader;
+  if (!idle_.empty()) {
+    reader = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  lock.unlock();
+  try {
+    if (!reader) reader = std::make_unique<StoreReader>(file_);
+    std::optional<SQLite::Transaction> one_view(reader->database());
+    auto result = query(*reader);
+    one_view.reset();
+    lock.lock();
+    if (generation == generation_ && idle_.size() < kMostIdle) idle_.push_back(std::move(reader));
+    return result;
+  } catch (const SQLite::Exception& error) {
+    lock.lock();
+    if (generation == generation_ && is_damage(error)) damage_ = error.what();
+    throw;
+  }
+}
+
+std::optional<std::string> EventHistory::damage() const {
+  const std::lock_guard lock(mutex_);
+  return damage_;
+}
+
+void EventHistory::reopen() {
+  const std::lock_guard lock(mutex_);
+  ++generation_;
+  idle_.clear();
+  damage_.reset();
+}
+
+std::vector<Stored> EventHistory::page(const EventFilter& filter, std::optional<Cursor> before, int limit) const {
+  return read([&](StoreReader& reader) { return read_page(reader, filter, before, limit); });
+}
+
+std::vector<EventHistory::Count> EventHistory::counts(const EventFilter& filter, double interval, size_t limit,
+                                                      const std::vector<std::string>& by) const {
+  return read([&](StoreReader& reader) { return read_counts(reader, filter, interval, limit, by); });
+}
+
+std::map<std::string, std::vector<std::string>> EventHistory::facets() const { return read(read_facets); }
+
+std::vector<Announcement> EventHistory::after(int64_t id, int limit) const {
+  return read([&](StoreReader& reader) {
+    SQLite::Statement row(
+        reader.database(),
+        std::format(
+            "SELECT events.id, camera, kind, alarm, {} FROM {} WHERE events.id > {} ORDER BY events.id LIMIT {}",
+            kRecordColumn, kEventsWithSeries, id, limit));
+    std::vector<Announcement> stored;
+    while (row.executeStep()) {
+      stored.push_back({row.getColumn(0).getInt64(), row.getColumn(1).getString(),
+                        events::kind_named(row.getColumn(2).getString()).value_or(events::Kind::appeared),
+                        row.getColumn(3).getInt() != 0, row.getColumn(4).getString()});
+    }
+    return stored;
+  });
+}
+
+std::optional<EventHistory::Snapshot> EventHistory::snapshot(int64_t event) const {
+  return read([&](StoreReader& reader) {
+    SQLite::Statement row(
+        reader.database(),
+        std::format("SELECT camera, jpeg FROM {} JOIN snapshots ON snapshots.id = snapshot WHERE events.id = {}",
+                    kEventsWithSeries, event));
+    return row.executeStep() ? std::optional(Snapshot{row.getColumn(0).getString(), row.getColumn(1).getString()})
+                             : std::nullopt;
+  });
+}
+
+EventHistory::Left EventHistory::left_by_last_run() const {
+  return read([](StoreReader& reader) {
+    SQLite::Database& database = reader.database();
+    Left left;
+    if (database.tableExists("events"))
+      left.newest = database.execAndGet("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").getInt64();
+    if (!database.tableExists("outputs")) return left;  // An earlier version's, on a disk too full to migrate it.
+    for (SQLite::Statement row(database, "SELECT name, delivered FROM outputs"); row.executeStep();)
+      left.outputs[row.getColumn(0).getString()] = row.getColumn(1).getInt64();
+    for (SQLite::Statement row(database, "SELECT camera, part, content FROM memories"); row.executeStep();)
+      set_part(left.cameras[row.getColumn(0).getString()], row.getColumn(1).getInt(), row.getColumn(2).getString());
+    return left;
+  });
 }
 
 }  // namespace stillwatch::service

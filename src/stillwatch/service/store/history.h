@@ -8,6 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "stillwatch/pipeline/camera/camera_memory.h"
+#include "stillwatch/service/store/announcement.h"
+
 namespace stillwatch::service {
 
 /// The columns that events can be filtered and grouped by.
@@ -44,28 +47,50 @@ class EventHistory {
     std::optional<double> mean_dwell;
   };
 
+  struct Snapshot {
+    std::string camera;
+    std::string jpeg;
+  };
+  /// The id of the newest event, and the last Checkpoint.
+  struct Left {
+    int64_t newest = 0;
+    std::map<std::string, int64_t> outputs;
+    std::map<std::string, pipeline::CameraMemory> cameras;
+  };
+
   explicit EventHistory(std::filesystem::path file);
   ~EventHistory();
 
   /// Newest first.
   std::vector<Stored> page(const EventFilter& filter, std::optional<Cursor> before, int limit) const;
   /// Those stored after the event `id`, oldest first.
-  std::vector<Stored> after(int64_t id, int limit) const;
-  std::optional<std::string> snapshot(int64_t event) const;
+  std::vector<Announcement> after(int64_t id, int limit) const;
+  /// As it was stored. Show it only through StoredPrivacy.
+  std::optional<Snapshot> snapshot(int64_t event) const;
   /// For each `interval` seconds from filter.since that has any, in order. Events that differ only in facets
   /// that are not among `by` count together. Throws a UsageError past `limit` rows.
   std::vector<Count> counts(const EventFilter& filter, double interval, size_t limit,
                             const std::vector<std::string>& by = kFacets) const;
   /// The values that each facet has among the stored events.
   std::map<std::string, std::vector<std::string>> facets() const;
+  Left left_by_last_run() const;
+
+  /// How the file has turned out to be damaged, since the last reopen().
+  std::optional<std::string> damage() const;
+  /// Call it when the file may have become another.
+  void reopen();
 
  private:
-  /// A connection for one thread, which goes back to `idle_`. Opening one costs more than most requests.
-  std::shared_ptr<StoreReader> borrow() const;
+  /// Calls `query` with a connection in one transaction. It is kept for the next, since opening one costs more than
+  /// most requests.
+  template <class Query>
+  auto read(const Query& query) const;
 
   std::filesystem::path file_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<StoreReader>> idle_;
+  mutable std::optional<std::string> damage_;
+  int generation_ = 0;
 };
 
 }  // namespace stillwatch::service

@@ -21,14 +21,14 @@ class StoreReader {
 
   explicit StoreReader(const std::filesystem::path& file);
 
-  SQLite::Database& database() { return database_; }
+  SQLite::Database& database() { return *database_; }
   /// Those that pass, in order of id. They last until the next call.
   std::vector<const Series*> series(const EventFilter& filter);
   /// How many there were at the last call of series().
   size_t series_count() const { return series_.size(); }
 
  private:
-  SQLite::Database database_;
+  std::unique_ptr<SQLite::Database> database_;
   /// A series is never changed or removed, so only new ones have to be read.
   std::vector<Series> series_;
 };

@@ -5,8 +5,10 @@
 
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/tensor_file.h"
+#include "stillwatch/image/blanking.h"
 #include "stillwatch/image/masked_picture.h"
 #include "stillwatch/media/writer.h"
+#include "stillwatch/pipeline/damaged_files.h"
 #include "stillwatch/service/cameras/view.h"
 
 namespace stillwatch::service {
@@ -31,6 +33,14 @@ image::Frame decoded(const TensorFile& file, const std::string& name, double tim
   return {.time = time, .picture = image::picture_of(pixels)};
 }
 
+void read_or_set_aside(const std::filesystem::path& file, const std::function<void(const TensorFile&)>& read) {
+  std::error_code unknown;
+  if (!std::filesystem::exists(file, unknown) ||
+      !pipeline::load_or_set_aside(file, "Teaching goes on without this frame.",
+                                   [&] { read(TensorFile(file, kFormat)); }))
+    throw InputError("{} is damaged or missing", file.string());
+}
+
 }  // namespace
 
 void write_frame(const std::filesystem::path& file, const scene::FramePair& pair) {
@@ -41,27 +51,29 @@ void write_frame(const std::filesystem::path& file, const scene::FramePair& pair
     writer.add("earlier", encoded(*pair.earlier));
     writer.add("gap", std::vector{pair.frame.time - pair.earlier->time});
   }
-  writer.write(file);
+  writer.write(file, Readers::owner);
 }
 
 scene::FramePair read_frame(const std::filesystem::path& file, const std::vector<Region>& privacy, bool with_earlier) {
-  try {
-    const TensorFile stored(file, kFormat);
-    scene::FramePair pair{image::masked(decoded(stored, "picture", 0), privacy)};
+  scene::FramePair pair;
+  read_or_set_aside(file, [&](const TensorFile& stored) {
+    pair.frame = image::masked(decoded(stored, "picture", 0), privacy);
     if (with_earlier && stored.has("earlier")) {
       pair.earlier = image::masked(decoded(stored, "earlier", -stored.values<double>("gap", {1})[0]), privacy);
     }
-    return pair;
-  } catch (const Error& error) {
-    throw InputError("{}", error.what());
-  }
+  });
+  return pair;
 }
 
 cv::Mat miniature_of(const image::Picture& picture) { return picture.rgb(kMiniature).clone(); }
 
-cv::Mat read_miniature(const std::filesystem::path& file) {
-  return cv::Mat(TensorFile(file, kFormat).values<uint8_t>("miniature", kMiniatureShape), true)
-      .reshape(3, kMiniature.height);
+cv::Mat read_miniature(const std::filesystem::path& file, const std::vector<Region>& privacy) {
+  cv::Mat pixels;
+  read_or_set_aside(file, [&](const TensorFile& stored) {
+    pixels = cv::Mat(stored.values<uint8_t>("miniature", kMiniatureShape), true).reshape(3, kMiniature.height);
+  });
+  image::blank(pixels, privacy);
+  return pixels;
 }
 
 }  // namespace stillwatch::service

@@ -13,13 +13,13 @@ StatePrediction predict_state(const scene::FramePair& pair, const pipeline::Scen
   return {scene.model->name_of(reading.own.state), reading.own.confidence()};
 }
 
-void LabelQueue::follow(const LabelSet& label_set, const LabelSetFolder& folder) {
+void LabelQueue::follow(const LabelSet& label_set, const LabelSetFolder& folder, const std::vector<Region>& privacy) {
   queue_.reset();
   std::map<int, cv::Mat> known = std::exchange(sketches_, {});
   for (const LabelSet::Frame& frame : label_set.frames) {
     try {
       if (!known.contains(frame.id))
-        known[frame.id] = sketch_of(read_miniature(folder.frame(frame.id)), label_set.region);
+        known[frame.id] = sketch_of(read_miniature(folder.frame(frame.id), privacy), label_set.region);
       sketches_[frame.id] = known[frame.id];
     } catch (const Error& error) {
       spdlog::debug("left out: {}", error.what());

@@ -22,7 +22,7 @@ class LabelQueue {
   static constexpr size_t kWaiting = 60;
 
   /// Adds the label set's new frames, and drops those that are no longer in it.
-  void follow(const LabelSet& label_set, const LabelSetFolder& folder);
+  void follow(const LabelSet& label_set, const LabelSetFolder& folder, const std::vector<Region>& privacy);
   /// Call follow() after either of these.
   void forget_sketches() { sketches_.clear(); }
   void forget_predictions() { predictions_.clear(); }

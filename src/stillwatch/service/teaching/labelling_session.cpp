@@ -5,7 +5,7 @@
 #include "stillwatch/core/error.h"
 #include "stillwatch/core/files.h"
 #include "stillwatch/events/clock.h"
-#include "stillwatch/service/names.h"
+#include "stillwatch/pipeline/damaged_files.h"
 #include "stillwatch/service/teaching/frame_file.h"
 
 namespace stillwatch::service {
@@ -24,18 +24,36 @@ std::set<fs::path> files_of(const LabelSet& label_set, const LabelSetFolder& fol
   return files;
 }
 
+LabelSet recover_label_set(const LabelSetFolder& folder) {
+  LabelSet label_set;
+  const auto load = [&] { label_set = LabelSet::load(folder.label_set()); };
+  // The whole folder goes, since a new label set would write over the frames.
+  if (!pipeline::load_or_set_aside(folder.path, "Mend its course.json and move it back, or teach the camera again.",
+                                   load) &&
+      fs::exists(folder.path))
+    throw Error("{} cannot be read", folder.label_set().string());
+  for (std::optional<LabelSet::Model>* model : {&label_set.candidate, &label_set.current, &label_set.previous}) {
+    if (!*model) continue;
+    const fs::path file = folder.model((*model)->id);
+    if (fs::exists(file))
+      pipeline::load_or_set_aside(file, "Train the camera again in the page.", [&] { scene::Model::load(file); });
+    if (!fs::exists(file)) model->reset();
+  }
+  return label_set;
+}
+
 int id_in_use(const LabelSet& label_set) { return label_set.current ? label_set.current->id : 0; }
 
 }  // namespace
 
 LabellingSession::LabellingSession(std::string camera, const fs::path& data, Site& site, nets::RuntimeOptions runtime)
     : camera_(std::move(camera)),
-      folder_{data / "teaching" / id_of(camera_)},
+      folder_{teaching_folder(data, camera_)},
       installed_(taught_model(data, camera_)),
       site_(site),
       runtime_(std::move(runtime)),
-      label_set_(LabelSet::load(folder_.label_set())) {
-  queue_.follow(label_set_, folder_);
+      label_set_(recover_label_set(folder_)) {
+  queue_.follow(label_set_, folder_, privacy_);
 }
 
 bool LabellingSession::is_gathering() const {
@@ -76,6 +94,11 @@ void LabellingSession::gather(const scene::FramePair& pair, const CameraState& s
   const std::lock_guard lock(mutex_);
   if (label_set_.states.empty()) return;
   present_ = pair;
+  if (privacy_ != state.plan->config.layout.privacy) {
+    privacy_ = state.plan->config.layout.privacy;
+    queue_.forget_sketches();
+    queue_.follow(label_set_, folder_, privacy_);
+  }
   const LabelQueue::Admission admission = queue_.admit({sketch_of(miniature, label_set_.region), doubt}, label_set_);
   if (!admission.keep) return;
   LabelSet label_set = label_set_;
@@ -111,8 +134,7 @@ void LabellingSession::set_up(std::vector<std::string> states, const std::map<st
                               Region region) {
   sketch_of(cv::Mat::zeros(16, 16, CV_8UC3), region);  // Refuses a region that covers nothing.
   const std::lock_guard lock(mutex_);
-  const auto same_point = [](Point a, Point b) { return a.x == b.x && a.y == b.y; };
-  const bool same_region = std::ranges::equal(region.corners, label_set_.region.corners, same_point);
+  const bool same_region = region == label_set_.region;
   LabelSet label_set = label_set_;
   label_set.set_states(std::move(states), renamed);
   label_set.region = std::move(region);
@@ -120,7 +142,7 @@ void LabellingSession::set_up(std::vector<std::string> states, const std::map<st
   commit(std::move(label_set));
   if (same_region) return;
   queue_.forget_sketches();
-  queue_.follow(label_set_, folder_);
+  queue_.follow(label_set_, folder_, privacy_);
 }
 
 void LabellingSession::forget() {
@@ -205,7 +227,7 @@ void LabellingSession::commit(LabelSet label_set) {
   }
   label_set_ = std::move(label_set);
   if (switches) queue_.forget_predictions();
-  queue_.follow(label_set_, folder_);
+  queue_.follow(label_set_, folder_, privacy_);
 }
 
 void LabellingSession::install(const std::optional<LabelSet::Model>& model) {

@@ -79,6 +79,8 @@ class LabellingSession {
 
   mutable std::mutex mutex_;
   LabelSet label_set_;
+  /// The masks that the queue's sketches have.
+  std::vector<Region> privacy_;
   LabelQueue queue_;
   std::optional<scene::FramePair> present_;
   std::string problem_;

@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "stillwatch/core/error.h"
-
 namespace stillwatch::service {
 
 Teaching::Teaching(std::filesystem::path data, Site& site, nets::RuntimeOptions runtime)
@@ -24,7 +22,7 @@ LabellingSession& Teaching::session_of(const std::string& camera) {
 bool Teaching::is_gathering(const std::string& camera) {
   try {
     return !unreadable_.contains(camera) && session_of(camera).is_gathering();
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     spdlog::warn("{} cannot be taught: {}", camera, error.what());
     unreadable_.insert(camera);
     return false;
