@@ -13,11 +13,11 @@ extern "C" {
 namespace stillwatch::media {
 namespace {
 
-/// A decoder of `id`, or of any codec, that runs on this kind of device. The usual one may not: AV1's is libdav1d.
-const AVCodec* hardware_decoder(const std::string& hwaccel, std::optional<AVCodecID> id) {
+/// A decoder of `id` that runs on this kind of device. The usual one may not: AV1's is libdav1d.
+const AVCodec* hardware_decoder(const std::string& hwaccel, AVCodecID id) {
   const AVHWDeviceType type = av_hwdevice_find_type_by_name(hwaccel.c_str());
   for (void* place = nullptr; const AVCodec* codec = av_codec_iterate(&place);) {
-    if (av_codec_is_decoder(codec) == 0 || id.value_or(codec->id) != codec->id) continue;
+    if (av_codec_is_decoder(codec) == 0 || codec->id != id) continue;
     for (int i = 0; const AVCodecHWConfig* config = avcodec_get_hw_config(codec, i); ++i) {
       if (config->device_type == type && type != AV_HWDEVICE_TYPE_NONE) return codec;
     }
@@ -47,15 +47,14 @@ int minding_memory(const Call& call) {
 
 }  // namespace
 
-bool has_hardware_decoders(const std::string& hwaccel) { return hardware_decoder(hwaccel, std::nullopt) != nullptr; }
-
 Decoder::Decoder(const Demuxer& source, const ReadOptions& options) : name_(source.name()) {
   const AVCodecParameters& parameters = *source.stream().codecpar;
   const bool on_hardware = !options.hwaccel.empty() && !source.is_still();
   const AVCodec* codec =
       on_hardware ? hardware_decoder(options.hwaccel, parameters.codec_id) : avcodec_find_decoder(parameters.codec_id);
   if (codec == nullptr && on_hardware)
-    throw Error("{}: FFmpeg has no {} decoder for {}", name_, options.hwaccel, avcodec_get_name(parameters.codec_id));
+    throw Error("{}: this FFmpeg has no {} decoder for {}; choose another `hwaccel`, or none", name_, options.hwaccel,
+                avcodec_get_name(parameters.codec_id));
   if (codec == nullptr) throw InputError("{}: no decoder for {}", name_, avcodec_get_name(parameters.codec_id));
   check_picture_size(name_, {parameters.width, parameters.height}, source.most_pixels());
   codec_.reset(avcodec_alloc_context3(codec));

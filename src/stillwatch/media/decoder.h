@@ -7,9 +7,6 @@
 
 namespace stillwatch::media {
 
-/// Whether any codec can be decoded on this kind of device. FFmpeg also lists kinds that only hold frames.
-bool has_hardware_decoders(const std::string& hwaccel);
-
 /// Turns the packets of one stream into frames. A packet that does not decode is noted, not an error.
 class Decoder {
  public:

@@ -13,8 +13,8 @@ config::Fields ReadOptions::fields() {
   using config::Range;
   using enum config::Scope;
   const auto is_decoder = [this] {
-    const bool known = hwaccel.empty() || has_hardware_decoders(hwaccel);
-    return known ? "" : "one that this FFmpeg has decoders for, such as cuda or vaapi";
+    const bool known = hwaccel.empty() || av_hwdevice_find_type_by_name(hwaccel.c_str()) != AV_HWDEVICE_TYPE_NONE;
+    return known ? "" : "one of FFmpeg's hardware decoders, such as cuda or vaapi";
   };
   config::Fields all = {
       {"start", &start, "Seconds into each video to start at", Range::from(0).below()},

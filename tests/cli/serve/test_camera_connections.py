@@ -53,8 +53,12 @@ def test_hevc_with_temporal_layers_is_whole(stillwatch, ffmpeg, tmp_path, contai
     assert len(done.stdout.splitlines()) == 12 and "damaged" not in done.stderr
 
 
-def test_a_hardware_decoder_that_cannot_exist_is_refused(stillwatch, quiet):
-    assert "--hwaccel" in stillwatch.error("locate", quiet, *FAST, "--hwaccel", "drm", status=2)
+def test_av1_is_refused_on_hardware_only_where_no_decoder_of_it_fits(stillwatch, ffmpeg, tmp_path, quiet):
+    ffmpeg("-i", quiet, "-frames:v", 2, "-c:v", "libaom-av1", "-cpu-used", 8, tmp_path / "av1.mp4")
+    command = [stillwatch.path, "locate", tmp_path / "av1.mp4", *map(str, FAST), "--hwaccel"]
+    for device, fits in ("cuda", True), ("drm", False):
+        log = subprocess.run([*command, device], capture_output=True, text=True, check=False).stderr
+        assert (f"has no {device} decoder" not in log) == fits
 
 
 def test_a_certificate_that_changes_gets_no_password(stillwatch, tmp_path, jpegs):

@@ -144,6 +144,12 @@ void Overlay::follow_cameras(const Config& file) {
   if (roster_.sources.empty()) vanished.insert_range(std::views::keys(drawn));
   for (const std::string& gone : vanished) {
     if (config.camera(gone) != nullptr || !drawn.contains(gone) || drawn.at(gone).privacy.empty()) continue;
+    // Without a roster, it may be long gone, and its masks would silence every other camera.
+    if (roster_.sources.empty() && strangers.size() > 1) {
+      spdlog::warn("privacy masks were drawn for {}, which is no longer there; if it was renamed, draw them again",
+                   gone);
+      continue;
+    }
     // Its name and its address may both have changed. A mask too many is easily seen and removed.
     for (const CameraConfig* camera : strangers) {
       const auto [layout, is_new] = layouts_.try_emplace(camera->settings.name, camera->layout);

@@ -3,6 +3,7 @@
 #include <SQLiteCpp/VariadicBind.h>
 #include <spdlog/spdlog.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
 #include <climits>
 #include <cmath>
@@ -114,6 +115,8 @@ SQLite::Database& EventStore::database() {
 void EventStore::replace_damaged(const std::string& cause) {
   trimmer_.reset();
   database_.reset();
+  const bool can_rename = access(fs::absolute(file_).parent_path().c_str(), W_OK) == 0;
+  if (!can_rename) throw SQLite::Exception(cause + ", and its folder cannot be written", SQLITE_READONLY);
   const fs::path aside =
       pipeline::set_aside(file_, std::format("{} is damaged: {}", file_.string(), cause),
                           "Events go to a new file; the .recover command of sqlite3 may get more out of the old one.");
