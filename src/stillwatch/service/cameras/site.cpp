@@ -116,16 +116,15 @@ std::shared_ptr<const Camera> Site::camera(const std::string& name) const {
 }
 
 StoredPrivacy Site::stored_privacy() const {
-  std::unique_lock lock(mutex_);
-  StoredPrivacy privacy = privacy_;
-  const std::vector<std::shared_ptr<Camera>> cameras = cameras_;
-  lock.unlock();
-  for (const auto& camera : cameras) {
-    const std::string name = camera->plan()->config.settings.name;
-    if (!privacy.masks.contains(name)) continue;
-    if (const CameraState state = camera->state(); state.picture) privacy.sizes[name] = state.located.size;
-  }
-  return privacy;
+  const std::lock_guard lock(mutex_);
+  return privacy_;
+}
+
+std::optional<Size> Site::picture_size(const std::string& name) const {
+  if (const std::optional<Size> recorded = recorder_.history().picture_size(name)) return recorded;
+  const std::shared_ptr<const Camera> running = camera(name);
+  const CameraState state = running ? running->state() : CameraState();
+  return state.picture ? std::optional(state.located.size) : std::nullopt;
 }
 
 bool Site::is_privacy_unknown() const {
@@ -177,7 +176,9 @@ void Site::apply(const Config& file, Overlay overlay, bool edited, const std::fu
   {
     const std::lock_guard lock(mutex_);
     cameras_ = std::move(all);
-    privacy_ = {.masks = overlay.privacy_by_name(config), .unknown = !overlay.is_complete()};
+    privacy_ = {.masks = overlay.privacy_by_name(config),
+                .size_of = std::bind_front(&Site::picture_size, this),
+                .unknown = !overlay.is_complete()};
   }
   stop_all(ending);  // First, since a device serves one reader at a time.
   for (const auto& camera : starting) camera->start();

@@ -45,6 +45,7 @@ class Site {
  private:
   void apply(const Config& file, Overlay overlay, bool edited, const std::function<void()>& accepted = [] {});
   void retire_absent();
+  std::optional<Size> picture_size(const std::string& name) const;
 
   pipeline::Shard shard_;
   Networks& networks_;

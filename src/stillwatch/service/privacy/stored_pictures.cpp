@@ -46,8 +46,7 @@ std::string StoredPrivacy::thumbnail(const discover::Member& track, const discov
                                      const std::string& jpeg) const {
   if (unknown) return with_black(jpeg, {kEverything});
   if (!masks.contains(footage.input)) return jpeg;
-  Size frame = footage.frame;
-  if (frame.width <= 0 && sizes.contains(footage.input)) frame = sizes.at(footage.input);
+  const Size frame = footage.frame.width > 0 ? footage.frame : size_of(footage.input).value_or(Size());
   if (frame.width <= 0 || frame.height <= 0) return with_black(jpeg, {kEverything});
   return with_black(jpeg, discover::regions_in_cutout(masks.at(footage.input), track.box, frame));
 }

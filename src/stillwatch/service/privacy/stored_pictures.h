@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -14,8 +15,8 @@ namespace stillwatch::service {
 struct StoredPrivacy {
   /// By the name that a camera had then. Those without masks are left out.
   std::map<std::string, std::vector<Region>> masks;
-  /// The size of each running camera's pictures, where it has sent one.
-  std::map<std::string, Size> sizes;
+  /// The size of a camera's pictures, for thumbnails that were stored without it.
+  std::function<std::optional<Size>(const std::string&)> size_of;
   /// The masks cannot be read, so nothing may be shown.
   bool unknown = false;
 

@@ -57,13 +57,13 @@ void Wiper::run(const StoredPrivacy& privacy, const std::stop_token& stop) {
     });
   }
   attempt(names_.groups_path(), [&] {
-    names_.change_thumbnails([&](const discover::Member& track, const discover::Footage& footage,
-                                 const std::string& jpeg) {
-      count();
-      if (privacy.masks.contains(footage.input) && footage.frame.width <= 0 && !privacy.sizes.contains(footage.input))
-        throw Error("the camera {} must be online, for its older thumbnails to be wiped", footage.input);
-      return privacy.thumbnail(track, footage, jpeg);
-    });
+    names_.change_thumbnails(
+        [&](const discover::Member& track, const discover::Footage& footage, const std::string& jpeg) {
+          count();
+          if (privacy.masks.contains(footage.input) && footage.frame.width <= 0 && !privacy.size_of(footage.input))
+            throw Error("the camera {} must be online, for its older thumbnails to be wiped", footage.input);
+          return privacy.thumbnail(track, footage, jpeg);
+        });
   });
   attempt(data_.events_file(), [&] {
     edit_snapshots(data_.events_file(), {std::from_range, std::views::keys(privacy.masks)},

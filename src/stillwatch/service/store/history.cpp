@@ -257,6 +257,16 @@ std::optional<EventHistory::Snapshot> EventHistory::snapshot(int64_t event) cons
   });
 }
 
+std::optional<Size> EventHistory::picture_size(const std::string& camera) const {
+  return read([&](StoreReader& reader) {
+    SQLite::Statement row(reader.database(), R"(
+        SELECT record ->> 'width', record ->> 'height' FROM events INDEXED BY in_order
+        WHERE series IN (SELECT id FROM series WHERE camera = ? AND kind = 'appeared') AND json_valid(record) LIMIT 1)");
+    row.bind(1, camera);
+    return row.executeStep() ? std::optional(Size{row.getColumn(0).getInt(), row.getColumn(1).getInt()}) : std::nullopt;
+  });
+}
+
 EventHistory::Left EventHistory::left_by_last_run() const {
   return read([](StoreReader& reader) {
     SQLite::Database& database = reader.database();

@@ -73,6 +73,8 @@ class EventHistory {
                             const std::vector<std::string>& by = kFacets) const;
   /// The values that each facet has among the stored events.
   std::map<std::string, std::vector<std::string>> facets() const;
+  /// The size of a camera's pictures, as one of its events recorded it.
+  std::optional<Size> picture_size(const std::string& camera) const;
   Left left_by_last_run() const;
 
   /// How the file has turned out to be damaged, since the last reopen().
