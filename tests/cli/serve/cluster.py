@@ -105,6 +105,7 @@ class Cluster(contextlib.ExitStack):
         env |= {variable["name"]: value_of(variable) for variable in container["env"]}
         arguments = [re.sub(r"\$\((\w+)\)", lambda name: env[name[1]], argument) for argument in container["args"]]
 
+        folders = {}
         for mount in container["volumeMounts"]:
             (volume,) = [volume for volume in pod["spec"]["volumes"] if volume["name"] == mount["name"]]
             folder = volumes / volume.get("persistentVolumeClaim", {}).get("claimName", volume["name"])
@@ -113,5 +114,8 @@ class Cluster(contextlib.ExitStack):
                 files = json.loads(self.kubectl("get", "configmap", volume["configMap"]["name"], "--output=json"))
                 for name, text in files["data"].items():
                     (folder / name).write_text(text)
-            arguments = [re.sub(f"^{mount['mountPath']}(?=/)", str(folder), argument) for argument in arguments]
+            folders[mount["mountPath"]] = str(folder)
+        # In one pass, since the folders themselves may be under a mount's path, such as /tmp.
+        mounted = f"^({'|'.join(folders)})(?=/)"
+        arguments = [re.sub(mounted, lambda path: folders[path[1]], argument) for argument in arguments]
         return arguments, env
